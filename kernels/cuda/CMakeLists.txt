@@ -1,0 +1,1 @@
+add_library(gpuidx_gpu STATIC ../no_gpu.cpp)

@@ -1,0 +1,30 @@
+// The way to the CUDA path. A build without the toolkit has these too, and finds no GPU.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/inverter.h"
+
+namespace gpuidx {
+
+struct Gpu {
+  int ordinal;
+  std::string name;
+  std::size_t free_bytes;
+};
+
+struct GpuSearch {
+  std::vector<Gpu> gpus;
+  std::string why_none;  // for the user, when `gpus` is empty
+};
+
+GpuSearch find_gpus();
+
+// Makes an inverter with streams of its own, within about `device_bytes` of the GPU's memory.
+std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu& gpu,
+                                             std::size_t device_bytes);
+
+}  // namespace gpuidx

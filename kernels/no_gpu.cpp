@@ -1,0 +1,13 @@
+// kernels/gpu.h for a build without the CUDA toolkit.
+#include "kernels/gpu.h"
+
+namespace gpuidx {
+
+GpuSearch find_gpus() { return {{}, "this gpuidx was built without the CUDA toolkit"}; }
+
+std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions /*options*/, const Gpu& /*gpu*/,
+                                             std::size_t /*device_bytes*/) {
+  throw DeviceError(find_gpus().why_none);
+}
+
+}  // namespace gpuidx
