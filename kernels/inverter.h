@@ -45,6 +45,9 @@ struct Lexicon {
 // Takes distinct spellings in any order. The result lasts until the next call.
 using FoldSpellings = std::function<const Lexicon&(const StringList& spellings)>;
 
+// A segment is also full when its spellings take max_spellings times this.
+inline constexpr std::uint32_t kUsualSpellingBytes = 16;
+
 struct InverterOptions {
   TokenRules rules;
   FoldSpellings fold;

@@ -1,2 +1,8 @@
-add_library(gpuidx_cpu STATIC string_sorter.cpp)
-target_link_libraries(gpuidx_cpu PRIVATE hwy::hwy hwy::hwy_contrib)
+add_library(gpuidx_cpu STATIC
+  cpu_inverter.cpp
+  segment_packer.cpp
+  spelling_table.cpp
+  string_sorter.cpp
+  tokenizer.cpp)
+target_compile_definitions(gpuidx_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_link_libraries(gpuidx_cpu PRIVATE hwy::hwy hwy::hwy_contrib lib::xxhash)

@@ -1,0 +1,217 @@
+#include "kernels/cpu/segment_packer.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+// Highway's dispatch is here for the bit instructions that come with each target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/segment_packer.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gpuidx::HWY_NAMESPACE {
+namespace {
+
+using Work = SegmentPacker::Work;
+
+// The most postings that a term can have, which is known before any is made.
+std::uint32_t list_room(const Work& work, const PackedTerm& term) {
+  return std::min(term.count, static_cast<std::uint32_t>(work.documents.size()));
+}
+
+std::uint32_t first_term_list(const Work& work) { return kFirstTerm * work.documents.size(); }
+
+void lay_out_lists(Work& work) {
+  work.tallies.reserve(kFirstTerm + work.terms.size());
+  for (TermId marker = 0; marker < kFirstTerm; ++marker) {
+    work.tallies[marker] = {0, static_cast<std::uint32_t>(marker * work.documents.size())};
+  }
+  std::uint32_t next = first_term_list(work);
+  for (const PackedTerm& term : work.terms) {
+    work.tallies[term.id] = {0, next};
+    next += list_room(work, term);
+  }
+  work.lists.reserve(next);
+  work.distinct.reserve(kFirstTerm + work.terms.size() + 1);
+}
+
+// Takes the next block of a document's entries from `numbers`, without repeated line ends.
+HWY_INLINE std::uint32_t take_block(std::span<const std::uint32_t>& numbers, const TermId* id_of,
+                                    TermId& previous, TermId* block) {
+  std::uint32_t size = 0;
+  while (size < kStreamBlock && !numbers.empty()) {
+    const auto taken = numbers.first(std::min<std::size_t>(kStreamBlock - size, numbers.size()));
+    for (const std::uint32_t number : taken) {
+      const TermId id = id_of[number];
+      block[size] = id;
+      size += (id | previous) != kLineEnd ? 1 : 0;
+      previous = id;
+    }
+    numbers = numbers.subspan(taken.size());
+  }
+  return size;
+}
+
+// Packs one document's stream, and appends a posting to the list of each id in it.
+void invert_document(Work& work, DocId document, std::span<const std::uint32_t> numbers,
+                     std::uint8_t* stream, bool counts_only) {
+  Work::Tally* const tallies = work.tallies.data();
+  Posting* const lists = work.lists.data();
+  TermId* const distinct = work.distinct.data();
+  std::uint32_t distinct_count = 0;
+  std::uint32_t entries = 0;
+  BitWriter out(stream);
+  std::array<TermId, kStreamBlock> block;
+  std::array<StreamCode, kStreamBlock> codes;
+  TermId previous = kLineEnd;
+  while (const std::uint32_t size =
+             take_block(numbers, work.id_of.data(), previous, block.data())) {
+    for (std::uint32_t i = 0; i < size; ++i) {
+      const TermId id = block[i];
+      distinct[distinct_count] = id;
+      distinct_count += tallies[id].frequency++ == 0 ? 1 : 0;
+      codes[i] = stream_code(id);
+    }
+    entries += size;
+    if (!counts_only) pack_stream_block(out, size, [&](std::uint32_t i) { return codes[i]; });
+  }
+  for (const TermId id : std::span(distinct, distinct_count)) {
+    Work::Tally& tally = tallies[id];
+    lists[tally.next++] = {document, tally.frequency};
+    tally.frequency = 0;
+  }
+  work.documents[document] = {entries, entries,
+                              static_cast<std::uint32_t>(out.position() - stream)};
+}
+
+// Gives the terms their document counts, and takes markers and stop words out of the lengths.
+void measure(Work& work, const Lexicon& lexicon) {
+  const auto discount = [&](std::uint32_t begin, TermId id) {
+    for (std::uint32_t i = begin; i < work.tallies[id].next; ++i) {
+      work.documents[work.lists[i].document].length -= work.lists[i].frequency;
+    }
+  };
+  for (TermId marker = 0; marker < kFirstTerm; ++marker) {
+    discount(marker * work.documents.size(), marker);
+  }
+  std::uint32_t begin = first_term_list(work);
+  for (std::size_t place = 0; place < work.terms.size(); ++place) {
+    PackedTerm& term = work.terms[place];
+    term.documents = work.tallies[term.id].next - begin;
+    if (lexicon.is_stop[place] != 0) discount(begin, term.id);
+    begin += list_room(work, term);
+  }
+  work.lengths.resize(work.documents.size());
+  std::ranges::transform(work.documents, work.lengths.begin(), &PackedDocument::length);
+}
+
+std::size_t pack_lists(Work& work, const Lexicon& lexicon) {
+  std::size_t posting_count = 0;
+  for (const PackedTerm& term : work.terms) posting_count += term.documents;
+  BitWriter out(work.postings.reserve(posting_count * kMaxPostingBytes + kBitSlack));
+  const Posting* list = &work.lists[first_term_list(work)];
+  const std::uint32_t* const lengths = work.lengths.data();
+  for (std::size_t place = 0; place < work.terms.size(); ++place) {
+    PackedTerm& term = work.terms[place];
+    const std::uint8_t* const begin = out.position();
+    const std::uint32_t size = lexicon.is_stop[place] != 0 ? 0 : term.documents;
+    for (std::uint32_t first = 0; first < size; first += kPostingBlock) {
+      pack_posting_block(out, list, size, first, lengths);
+    }
+    term.posting_bytes = out.position() - begin;
+    list += list_room(work, term);
+  }
+  return out.position() - work.postings.data();
+}
+
+PackedSegment invert(Work& work, const SpelledDocuments& spelled, const Lexicon& lexicon,
+                     bool counts_only) {
+  work.documents.resize(spelled.ends.size());
+  work.stream.reserve(spelled.numbers.size() * kMaxEntryBytes + kBitSlack);
+  lay_out_lists(work);
+  std::size_t stream_bytes = 0;
+  std::uint32_t begin = 0;
+  for (DocId document = 0; document < spelled.ends.size(); ++document) {
+    const std::uint32_t end = spelled.ends[document];
+    invert_document(work, document, spelled.numbers.subspan(begin, end - begin),
+                    &work.stream[stream_bytes], counts_only);
+    stream_bytes += work.documents[document].stream_bytes;
+    begin = end;
+  }
+  measure(work, lexicon);
+  const std::size_t posting_bytes = counts_only ? 0 : pack_lists(work, lexicon);
+  return {.dictionary = &lexicon.terms,
+          .terms = work.terms,
+          .postings = {work.postings.data(), posting_bytes},
+          .documents = work.documents,
+          .stream = {work.stream.data(), stream_bytes}};
+}
+
+}  // namespace
+}  // namespace gpuidx::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpuidx {
+
+HWY_EXPORT(invert);
+
+PackedSegment SegmentPacker::pack(const SpelledDocuments& documents, const Lexicon& lexicon,
+                                  bool counts_only) {
+  const std::uint64_t dropped = count_terms(documents, lexicon);
+  rank_terms();
+  TermId* id_of = work_.id_of.reserve(documents.counts.size());
+  *id_of++ = kLineEnd;
+  *id_of++ = kGap;
+  for (const std::uint32_t place : lexicon.term_of) {
+    *id_of++ = place == Lexicon::kDropped ? kGap : work_.terms[place].id;
+  }
+  PackedSegment segment = HWY_DYNAMIC_DISPATCH(invert)(work_, documents, lexicon, counts_only);
+  segment.dropped = dropped;
+  return segment;
+}
+
+// Returns the count of tokens that have no term.
+std::uint64_t SegmentPacker::count_terms(const SpelledDocuments& documents,
+                                         const Lexicon& lexicon) {
+  std::uint64_t dropped = documents.counts[kGap];
+  work_.terms.assign(lexicon.terms.size(), {});
+  for (std::size_t spelling = 0; spelling < lexicon.term_of.size(); ++spelling) {
+    const std::uint32_t place = lexicon.term_of[spelling];
+    const std::uint32_t count = documents.counts[kFirstTerm + spelling];
+    if (place == Lexicon::kDropped) {
+      dropped += count;
+    } else {
+      work_.terms[place].count += count;
+    }
+  }
+  return dropped;
+}
+
+// Nearly all counts are small, and a counting sort ranks those.
+void SegmentPacker::rank_terms() {
+  constexpr std::uint32_t kLargeCount = 1024;
+  std::array<TermId, kLargeCount> next_id{};
+  std::vector<PackedTerm*> frequent;
+  for (PackedTerm& term : work_.terms) {
+    if (term.count >= kLargeCount) {
+      frequent.push_back(&term);
+    } else {
+      ++next_id[term.count];
+    }
+  }
+  std::ranges::stable_sort(frequent, std::greater(), &PackedTerm::count);
+  TermId id = kFirstTerm;
+  for (PackedTerm* term : frequent) term->id = id++;
+  for (std::uint32_t count = kLargeCount - 1; count > 0; --count) {
+    id += std::exchange(next_id[count], id);
+  }
+  for (PackedTerm& term : work_.terms) {
+    if (term.count < kLargeCount) term.id = next_id[term.count]++;
+  }
+}
+
+}  // namespace gpuidx
+#endif

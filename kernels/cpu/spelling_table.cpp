@@ -1,0 +1,151 @@
+#include "kernels/cpu/spelling_table.h"
+
+#include <xxhash.h>
+
+#include <cstring>
+#include <random>
+#include <span>
+
+namespace gpuidx {
+namespace {
+
+constexpr std::uint32_t kKeyBytes = 24;
+constexpr std::uint64_t kLongMark = ~std::uint64_t{0};
+constexpr std::array<std::uint64_t, 3> kOverlongKey = {kLongMark, 0, 0};
+constexpr unsigned kFirstSlotBits = 12;
+constexpr unsigned kCheapSlotBits = 18;  // up to here the table grows fourfold
+
+// From byte kKeyBytes - n on, this is a mask that keeps n bytes.
+constexpr auto kKeepBytes = [] {
+  std::array<std::uint8_t, std::size_t{2} * kKeyBytes> bytes{};
+  for (std::size_t i = 0; i < kKeyBytes; ++i) bytes[i] = 0xFF;
+  return bytes;
+}();
+
+std::uint64_t load_word(const std::uint8_t* at) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  return word;
+}
+
+std::uint64_t fold_product(std::uint64_t a, std::uint64_t b) {
+  const __uint128_t product = __uint128_t{a} * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+template <class Key>
+bool same_key(const Key& a, const Key& b) {
+  return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
+}
+
+std::string_view spelling_at(const TokenGroup& tokens, std::uint32_t i) {
+  return {reinterpret_cast<const char*>(tokens.text) + tokens.begins[i],
+          tokens.ends[i] - tokens.begins[i]};
+}
+
+}  // namespace
+
+SpellingTable::SpellingTable() : slot_bits_(kFirstSlotBits), slots_(1U << kFirstSlotBits) {
+  std::random_device random;
+  for (std::uint64_t& word : seed_) word = std::uniform_int_distribution<std::uint64_t>()(random);
+  place_markers();
+}
+
+// All the group's slots are fetched before any is needed, so their cache misses overlap.
+void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
+  while (2 * (spellings_.size() + TokenGroup::kCapacity) > std::size_t{1} << slot_bits_) grow();
+
+  struct Probe {
+    Key key;
+    std::size_t home;
+  };
+  std::array<Probe, TokenGroup::kCapacity> probes;
+  const std::uint32_t count = tokens.size;
+  Slot* const slots = slots_.data();
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::uint8_t* at = tokens.text + tokens.begins[i];
+    const std::uint32_t size = tokens.ends[i] - tokens.begins[i];
+    Key key;
+    if (size <= kKeyBytes) [[likely]] {
+      const std::uint8_t* keep = kKeepBytes.data() + kKeyBytes - size;
+      key = {load_word(at) & load_word(keep), load_word(at + 8) & load_word(keep + 8),
+             load_word(at + 16) & load_word(keep + 16)};
+    } else {
+      key = long_key(spelling_at(tokens, i));
+    }
+    probes[i] = {key, home_of(key)};
+    __builtin_prefetch(slots + probes[i].home);
+  }
+
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const Probe& probe = probes[i];
+    Slot* slot = slots + probe.home;
+    if (!same_key(slot->key, probe.key) || probe.key[2] == kLongMark) [[unlikely]] {
+      slot = &find_slowly(probe.key, probe.home, spelling_at(tokens, i));
+    }
+    ++slot->count;
+    numbers[i] = slot->number;
+  }
+}
+
+void SpellingTable::drain(std::vector<std::uint32_t>& counts) {
+  counts.assign(kFirstTerm + spellings_.size(), 0);
+  for (Slot& slot : std::span(slots_.data(), std::size_t{1} << slot_bits_)) {
+    counts[slot.number] += slot.count;  // an empty slot adds nothing
+    slot = {};
+  }
+  spellings_.clear();
+  place_markers();
+}
+
+SpellingTable::Key SpellingTable::long_key(std::string_view spelling) const {
+  if (spelling.size() > kMaxSpellingBytes) return kOverlongKey;
+  return {XXH3_64bits_withSeed(spelling.data(), spelling.size(), seed_[0]) | 1, 0, kLongMark};
+}
+
+inline std::size_t SpellingTable::home_of(const Key& key) const {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  const std::uint64_t head = fold_product(key[0] ^ seed_[0], key[1] ^ seed_[1]);
+  return fold_product(head ^ key[2] ^ seed_[2], kGoldenRatio) >> (64 - slot_bits_);
+}
+
+SpellingTable::Slot& SpellingTable::find_slowly(const Key& key, std::size_t home,
+                                                std::string_view spelling) {
+  const std::size_t last = (std::size_t{1} << slot_bits_) - 1;
+  for (std::size_t i = home;; i = (i + 1) & last) {
+    Slot& slot = slots_[i];
+    if (same_key(slot.key, key)) {
+      if (key[2] != kLongMark || spellings_[slot.number - kFirstTerm] == spelling) return slot;
+    } else if (slot.key[0] == 0) {
+      slot = {key, kFirstTerm + spellings_.size(), 0};
+      if (slot.number >= kMaxTermId) throw DeviceError("a batch has too many distinct words");
+      spellings_.push_back(spelling);
+      return slot;
+    }
+  }
+}
+
+void SpellingTable::place(const Slot& slot) {
+  const std::size_t last = (std::size_t{1} << slot_bits_) - 1;
+  std::size_t i = home_of(slot.key);
+  while (slots_[i].key[0] != 0) i = (i + 1) & last;
+  slots_[i] = slot;
+}
+
+void SpellingTable::place_markers() {
+  place({{'\n', 0, 0}, kLineEnd, 0});
+  place({{'\r', 0, 0}, kLineEnd, 0});
+  place({kOverlongKey, kGap, 0});
+}
+
+void SpellingTable::grow() {
+  const HugeArray<Slot> old = std::move(slots_);
+  const std::span old_slots(old.data(), std::size_t{1} << slot_bits_);
+  slot_bits_ += slot_bits_ < kCheapSlotBits ? 2 : 1;
+  slots_ = HugeArray<Slot>(std::size_t{1} << slot_bits_);
+  for (const Slot& slot : old_slots) {
+    if (slot.key[0] != 0) place(slot);
+  }
+}
+
+}  // namespace gpuidx
