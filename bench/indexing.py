@@ -1,0 +1,89 @@
+"""Builds the same corpora with gpuidx, SQLite FTS5, Lucene and Tantivy."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+
+from bench.corpus import Corpus, add_corpus_options, find_corpora
+from bench.measure import Command, Cost, build_cost, folder_bytes, interleave, latency, run
+from bench.peers.lucene import compile_lucene_peer
+from bench.report import at_least, at_most, print_table
+from bench.workbench import ROOT, Workbench, make_parser, open_workbench
+
+ENGINES = ["gpuidx", "fts5", "lucene", "tantivy"]
+MAX_INDEX_SHARE = {"web": 0.38, "prose": 0.45}
+QUERY_RUNS = 11
+
+
+def find_program(engine: str, bench: Workbench) -> Command:
+    if engine == "gpuidx":
+        return bench.gpuidx()
+    if engine == "fts5":
+        return [bench.programs / "fts5_peer"]
+    if engine == "lucene":
+        return compile_lucene_peer(bench)
+    return [sys.executable, ROOT / "bench/peers/tantivy_peer.py"]
+
+
+def compare(
+    bench: Workbench, corpus: Corpus, programs: dict[str, Command], options: argparse.Namespace
+) -> None:
+    def index(engine: str) -> Path:
+        return bench.scratch / engine
+
+    def build(engine: str) -> Cost:
+        if engine == "gpuidx":
+            return bench.build_cost(index(engine), corpus.path)
+        command: Command = [*programs[engine], "build", corpus.path, index(engine), bench.threads]
+        return build_cost(command, index(engine))
+
+    def freq(engine: str) -> Command:
+        return [*programs[engine], "freq", index(engine), options.word]
+
+    text_bytes = corpus.text_bytes  # reading it also warms the page cache
+    builds = interleave({name: partial(build, name) for name in programs}, options.runs)
+    queries = interleave({name: partial(latency, freq(name)) for name in programs}, QUERY_RUNS)
+    shares = {name: folder_bytes(index(name)) / text_bytes for name in programs}
+    first = next(iter(programs))
+    print_table(
+        f"Indexing {corpus.describe()}, on {bench.threads} threads",
+        ["", "MB/s", f"{first} is", "Peak MB", "Index/text", "freq ms", f"With {options.word!r}"],
+        (
+            [
+                name,
+                f"{built.speed(text_bytes):.0f}",
+                f"{built.seconds / builds[first].seconds:.2f}x",
+                f"{built.peak_bytes / 1e6:.0f}",
+                f"{shares[name]:.1%}",
+                f"{queries[name].seconds * 1e3:.1f}",
+                f"{int(run(freq(name)).stdout.split()[-1]):,} documents",
+            ]
+            for name, built in builds.items()
+        ),
+    )
+
+    if "gpuidx" not in programs:
+        return
+    if "fts5" in programs:
+        at_least("Speed against FTS5", builds["fts5"].seconds / builds["gpuidx"].seconds, 3)
+    at_most("Peak memory", builds["gpuidx"].peak_bytes / 1e6, 1000, "{:.0f} MB")
+    if corpus.name in MAX_INDEX_SHARE:
+        at_most("Index size", shares["gpuidx"], MAX_INDEX_SHARE[corpus.name], "{:.1%}")
+    at_most("One-word freq", queries["gpuidx"].seconds * 1e3, 15, "{:.1f} ms")
+
+
+def main() -> None:
+    parser = make_parser(__doc__, runs=3)
+    add_corpus_options(parser)
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES, help="to run")
+    parser.add_argument("--word", default="information", help="for the one-word query")
+    options = parser.parse_args()
+    with open_workbench(options) as bench:
+        programs = {engine: find_program(engine, bench) for engine in options.engines}
+        for corpus in find_corpora(options, bench):
+            compare(bench, corpus, programs, options)
+
+
+if __name__ == "__main__":
+    main()
