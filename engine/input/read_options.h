@@ -1,12 +1,23 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gpuidx {
 
 enum class Format : std::uint8_t { kAuto, kWarc, kArc, kJsonl, kParquet, kHtml, kText, kLines };
+
+// In the order of Format.
+inline constexpr std::array<std::string_view, 8> kFormatNames{"auto",    "warc", "arc",  "jsonl",
+                                                              "parquet", "html", "text", "lines"};
+
+std::string_view name_of(Format format);
+
+// Throws UsageError for a name that is not in kFormatNames.
+Format format_named(std::string_view name);
 
 // How files become documents. An empty string asks for the default.
 struct ReadOptions {
@@ -16,6 +27,14 @@ struct ReadOptions {
   std::string url_field;
   std::string encoding;
   std::vector<std::string> languages;  // keep only documents labelled with one of these
+
+  bool operator==(const ReadOptions&) const = default;
 };
+
+// Throws UsageError for an unknown encoding, or for options that the format has no use for.
+void validate(const ReadOptions& options);
+
+// The flags that ask for these options; empty for the defaults.
+std::string to_flags(const ReadOptions& options);
 
 }  // namespace gpuidx

@@ -1,5 +1,11 @@
 // Reading an input takes two steps. A Source decodes it and cuts it into chunks of whole records,
 // one thread at a time. Any number of threads then parse chunks into documents.
+//
+// Memory. A chunk holds about chunk_bytes or one record, whichever is larger, and its batch as much
+// again; a piece of plain text is such a record. Between reads a source holds about chunk_bytes and
+// 300 KiB, plus its decoder's window: nothing to speak of for gzip, 4 MiB for bzip2, commonly 2 to
+// 64 MiB for zstd and xz. It looks up to 8 MiB ahead in a WARC record whose length is in doubt,
+// and in text with no white space. Room over 16 MiB is given back after the record that needed it.
 #pragma once
 
 #include <cstddef>
@@ -25,6 +31,9 @@ struct ReadLimits {
   // `before_large_record` is called before more than `large_bytes` of one record are held.
   std::size_t large_bytes = kMaxRecordBytes;
   std::function<void()> before_large_record;
+  // The most that a source may keep from chunk to chunk for a zstd or xz window, or for Parquet
+  // pages. Input that needs more is a FileError.
+  std::uint64_t window_bytes = std::uint64_t{4} << 30;
 };
 
 // One thread's buffers and parsers, and the chunk that it has in hand. It serves any source.
@@ -64,7 +73,9 @@ class Source {
 };
 
 // The source goes on from `resume`, and throws FileError if what lies before it has changed.
+// The documents of a tar member are known as `name`/member; by default `name` is the path.
 std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
-                                    const ReadLimits& limits, const InputPosition& resume = {});
+                                    const ReadLimits& limits, const InputPosition& resume = {},
+                                    const std::string& name = {});
 
 }  // namespace gpuidx

@@ -1,0 +1,59 @@
+#include "engine/input/fields.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+
+namespace gpuidx {
+
+std::vector<Field> wanted_fields(const ReadOptions& options) {
+  std::vector<Field> fields;
+  const auto want = [&](Role role, const std::string& named,
+                        std::initializer_list<const char*> defaults) {
+    if (!named.empty()) return fields.push_back({role, named});
+    for (const char* path : defaults) fields.push_back({role, path});
+  };
+  want(Role::kText, options.text_field, {"text", "content", "contents"});
+  want(Role::kId, options.id_field, {"id", "docid", "_id"});
+  want(Role::kUrl, options.url_field, {"url"});
+  if (!options.languages.empty()) {
+    want(Role::kLanguage, "",
+         {"language", "lang", "metadata.language", "metadata.lang", "meta.language",
+          "metadata.identification.label", "warc_headers.warc-identified-content-language"});
+  }
+  return fields;
+}
+
+FieldSurvey::FieldSurvey(const ReadOptions& options) : missing_(wanted_fields(options)) {
+  std::erase_if(missing_, [&](const Field& field) {
+    return field.role == Role::kLanguage || (field.role == Role::kId && options.id_field.empty()) ||
+           (field.role == Role::kUrl && options.url_field.empty());
+  });
+}
+
+void FieldSurvey::see(std::string_view path) {
+  constexpr std::size_t kListed = 40;
+  constexpr std::size_t kListedBytes = 80;
+  if (seen_.size() < kListed) seen_.emplace(path.substr(0, kListedBytes));
+  const auto found = std::ranges::find(missing_, path, &Field::path);
+  if (found == missing_.end()) return;
+  std::erase_if(missing_, [role = found->role](const Field& field) { return field.role == role; });
+}
+
+bool FieldSurvey::has_text() const { return has_all() || missing_.front().role != Role::kText; }
+
+std::string FieldSurvey::complaint() const {
+  constexpr std::array kFlags{"--text-field", "--id-field", "--url-field"};
+  const Role role = missing_.front().role;
+  std::vector<std::string_view> paths;
+  for (const Field& field : missing_) {
+    if (field.role == role) paths.push_back(field.path);
+  }
+  return fmt::format("no record has the field '{}'; choose with {} from the keys found: {}",
+                     fmt::join(paths, "' or '"), kFlags.at(static_cast<std::size_t>(role)),
+                     seen_.empty() ? "none" : fmt::to_string(fmt::join(seen_, ", ")));
+}
+
+}  // namespace gpuidx
