@@ -48,22 +48,30 @@ struct StreamCode {
 };
 
 GPUIDX_HOST_DEVICE StreamCode stream_code(TermId id) {
-  std::uint32_t size_class = bits_needed(id + 1) - 1;
-  if (size_class > kWideClass) size_class = kWideClass;
-  if (id >= class_base(kWideClass + 1)) size_class = kWideClass + 1;
-  return {id - class_base(size_class), static_cast<std::uint8_t>(size_class),
-          static_cast<std::uint8_t>(class_width(size_class))};
+  if (id >= class_base(kWideClass + 1)) [[unlikely]] {
+    return {id - class_base(kWideClass + 1), kWideClass + 1, kWidestBits};
+  }
+  const std::uint32_t doublings = bits_needed((id + 1) >> 1);
+  const std::uint32_t size_class = doublings < kWideClass ? doublings : kWideClass;
+  const std::uint32_t width = size_class + (size_class == kWideClass) * (kWideBits - kWideClass);
+  return {id + 1 - (1U << size_class), static_cast<std::uint8_t>(size_class),
+          static_cast<std::uint8_t>(width)};
 }
 
-// Packs a block of `size` entries; code_at(i) gives the StreamCode of the i-th.
+// Packs a block of `size` entries; code_at(i) gives the StreamCode of the i-th. It puts them in
+// pairs, since each put waits for the one before.
 template <class Writer, class CodeAt>
 GPUIDX_HOST_DEVICE void pack_stream_block(Writer& out, std::uint32_t size, CodeAt&& code_at) {
-  for (std::uint32_t i = 0; i < size; ++i) out.put(code_at(i).size_class, kSizeClassBits);
-  out.align();
-  for (std::uint32_t i = 0; i < size; ++i) {
-    const StreamCode code = code_at(i);
-    out.put(code.offset, code.width);
+  for (std::uint32_t i = 1; i < size; i += 2) {
+    out.put(code_at(i - 1).size_class | code_at(i).size_class << kSizeClassBits, 8);
   }
+  if (size % 2 != 0) out.put(code_at(size - 1).size_class, 8);
+  for (std::uint32_t i = 1; i < size; i += 2) {
+    const StreamCode first = code_at(i - 1);
+    const StreamCode second = code_at(i);
+    out.put(first.offset | std::uint64_t{second.offset} << first.width, first.width + second.width);
+  }
+  if (size % 2 != 0) out.put(code_at(size - 1).offset, code_at(size - 1).width);
   out.align();
 }
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 
 #include "kernels/cpu/huge_array.h"
@@ -22,7 +21,7 @@ class CpuInverter final : public Inverter {
   }
 
   void add(const TextBatch& batch) override {
-    numbers_.reserve(std::max<std::size_t>(size_ + batch.text.size(), options_.max_entries));
+    numbers_.reserve(size_ + batch.text.size() + SpelledDocuments::kLookAhead);
     std::span<const std::uint32_t> open_documents = batch.ends;
     tokenizer_.tokenize(batch.text, [&](const TokenGroup& tokens) {
       table_.look_up(tokens, &numbers_[size_]);

@@ -15,6 +15,7 @@ namespace gpuidx::HWY_NAMESPACE {
 namespace {
 
 using Work = SegmentPacker::Work;
+constexpr std::size_t kLookAhead = SpelledDocuments::kLookAhead;
 
 // The most postings that a term can have, which is known before any is made.
 std::uint32_t list_room(const Work& work, const PackedTerm& term) {
@@ -37,53 +38,57 @@ void lay_out_lists(Work& work) {
   work.distinct.reserve(kFirstTerm + work.terms.size() + 1);
 }
 
-// Takes the next block of a document's entries from `numbers`, without repeated line ends.
-HWY_INLINE std::uint32_t take_block(std::span<const std::uint32_t>& numbers, const TermId* id_of,
-                                    TermId& previous, TermId* block) {
-  std::uint32_t size = 0;
-  while (size < kStreamBlock && !numbers.empty()) {
-    const auto taken = numbers.first(std::min<std::size_t>(kStreamBlock - size, numbers.size()));
-    for (const std::uint32_t number : taken) {
-      const TermId id = id_of[number];
-      block[size] = id;
-      size += (id | previous) != kLineEnd ? 1 : 0;
-      previous = id;
-    }
-    numbers = numbers.subspan(taken.size());
+// Turns a document's spelling numbers into its entries, in place. The lookups are a loop of their
+// own, and start the next loop's, because short loops overlap their cache misses best.
+HWY_NOINLINE std::span<const TermId> to_entries(const Work& work, std::span<std::uint32_t> numbers) {
+  const TermId* const id_of = work.id_of.data();
+  const Work::Tally* const tallies = work.tallies.data();
+  std::size_t size = 0;
+  TermId previous = kLineEnd;
+  for (const std::uint32_t& number : numbers) {
+    __builtin_prefetch(id_of + (&number)[kLookAhead]);
+    const TermId id = id_of[number];
+    __builtin_prefetch(tallies + id);
+    numbers[size] = id;
+    size += (id | previous) != kLineEnd ? 1 : 0;
+    previous = id;
   }
-  return size;
+  return numbers.first(size);
 }
 
-// Packs one document's stream, and appends a posting to the list of each id in it.
-void invert_document(Work& work, DocId document, std::span<const std::uint32_t> numbers,
-                     std::uint8_t* stream, bool counts_only) {
+// Returns the ids that the entries hold, and leaves their frequencies in the tallies.
+HWY_NOINLINE std::span<const TermId> tally(Work& work, std::span<const TermId> entries) {
+  Work::Tally* const tallies = work.tallies.data();
+  const Posting* const lists = work.lists.data();
+  TermId* const distinct = work.distinct.data();
+  std::size_t size = 0;
+  for (const TermId id : entries) {
+    __builtin_prefetch(lists + tallies[id].next, 1);
+    distinct[size] = id;
+    size += tallies[id].frequency++ == 0 ? 1 : 0;
+  }
+  return {distinct, size};
+}
+
+HWY_NOINLINE void append_postings(Work& work, DocId document, std::span<const TermId> distinct) {
   Work::Tally* const tallies = work.tallies.data();
   Posting* const lists = work.lists.data();
-  TermId* const distinct = work.distinct.data();
-  std::uint32_t distinct_count = 0;
-  std::uint32_t entries = 0;
+  for (const TermId id : distinct) {
+    const Work::Tally tally = tallies[id];
+    lists[tally.next] = {document, tally.frequency};
+    tallies[id] = {0, tally.next + 1};
+  }
+}
+
+HWY_NOINLINE std::uint32_t pack_entries(std::span<const TermId> entries, std::uint8_t* stream) {
   BitWriter out(stream);
-  std::array<TermId, kStreamBlock> block;
   std::array<StreamCode, kStreamBlock> codes;
-  TermId previous = kLineEnd;
-  while (const std::uint32_t size =
-             take_block(numbers, work.id_of.data(), previous, block.data())) {
-    for (std::uint32_t i = 0; i < size; ++i) {
-      const TermId id = block[i];
-      distinct[distinct_count] = id;
-      distinct_count += tallies[id].frequency++ == 0 ? 1 : 0;
-      codes[i] = stream_code(id);
-    }
-    entries += size;
-    if (!counts_only) pack_stream_block(out, size, [&](std::uint32_t i) { return codes[i]; });
+  for (std::size_t first = 0; first < entries.size(); first += kStreamBlock) {
+    const std::uint32_t size = std::min<std::size_t>(kStreamBlock, entries.size() - first);
+    for (std::uint32_t i = 0; i < size; ++i) codes[i] = stream_code(entries[first + i]);
+    pack_stream_block(out, size, [&](std::uint32_t i) { return codes[i]; });
   }
-  for (const TermId id : std::span(distinct, distinct_count)) {
-    Work::Tally& tally = tallies[id];
-    lists[tally.next++] = {document, tally.frequency};
-    tally.frequency = 0;
-  }
-  work.documents[document] = {entries, entries,
-                              static_cast<std::uint32_t>(out.position() - stream)};
+  return out.position() - stream;
 }
 
 // Gives the terms their document counts, and takes markers and stop words out of the lengths.
@@ -107,7 +112,7 @@ void measure(Work& work, const Lexicon& lexicon) {
   std::ranges::transform(work.documents, work.lengths.begin(), &PackedDocument::length);
 }
 
-std::size_t pack_lists(Work& work, const Lexicon& lexicon) {
+HWY_NOINLINE std::size_t pack_lists(Work& work, const Lexicon& lexicon) {
   std::size_t posting_count = 0;
   for (const PackedTerm& term : work.terms) posting_count += term.documents;
   BitWriter out(work.postings.reserve(posting_count * kMaxPostingBytes + kBitSlack));
@@ -135,9 +140,13 @@ PackedSegment invert(Work& work, const SpelledDocuments& spelled, const Lexicon&
   std::uint32_t begin = 0;
   for (DocId document = 0; document < spelled.ends.size(); ++document) {
     const std::uint32_t end = spelled.ends[document];
-    invert_document(work, document, spelled.numbers.subspan(begin, end - begin),
-                    &work.stream[stream_bytes], counts_only);
-    stream_bytes += work.documents[document].stream_bytes;
+    const auto entries = to_entries(work, spelled.numbers.subspan(begin, end - begin));
+    const auto distinct = tally(work, entries);
+    const std::uint32_t bytes = counts_only ? 0 : pack_entries(entries, &work.stream[stream_bytes]);
+    append_postings(work, document, distinct);
+    const std::uint32_t size = entries.size();
+    work.documents[document] = {.entries = size, .length = size, .stream_bytes = bytes};
+    stream_bytes += bytes;
     begin = end;
   }
   measure(work, lexicon);

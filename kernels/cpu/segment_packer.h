@@ -13,7 +13,9 @@ namespace gpuidx {
 
 // A segment's documents as spelling numbers (spelling_table.h), with a line end for each CR or LF.
 struct SpelledDocuments {
-  std::span<const std::uint32_t> numbers;
+  static constexpr std::size_t kLookAhead = 32;  // numbers readable past the end
+
+  std::span<std::uint32_t> numbers;  // packing overwrites them
   std::span<const std::uint32_t> ends;    // one past each document's last number
   std::span<const std::uint32_t> counts;  // of each number
 };
