@@ -9,6 +9,9 @@ find_package(TBB REQUIRED)
 # Defines the target lib::NAME for a library, static where the system has it so: a query takes less
 # time than the loader needs for large shared libraries.
 function(gpuidx_find_library name header)
+  if(TARGET lib::${name})
+    return()
+  endif()
   find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
   find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
   add_library(lib::${name} UNKNOWN IMPORTED GLOBAL)

@@ -54,6 +54,8 @@ struct InverterOptions {
   // A segment is full at either limit. A device with too little memory lowers them.
   std::uint32_t max_entries = 1U << 24;
   std::uint32_t max_spellings = 1U << 20;
+  // Past this many spellings in a segment, add() may throw rather than take more host memory.
+  std::uint32_t spelling_ceiling = kMaxTermId / 2;
   // Leaves the postings and the stream empty, with 0 for their sizes.
   bool counts_only = false;
 };

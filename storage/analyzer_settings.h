@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace gpuidx {
+
+inline constexpr std::size_t kMaxTermBytes = 255;
 
 enum class Tokenizer : std::uint8_t { kUnicode, kWhitespace };
 

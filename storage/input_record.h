@@ -65,10 +65,13 @@ struct InputRecord {
   std::string options;       // the reading options, as flags
   std::uint64_t size = 0;
   std::int64_t modified = 0;  // nanoseconds since 1970
+  bool is_stream = false;     // a pipe
   bool finished = false;
   InputPosition position;
   InputAccount account;  // of all before `position`
   InputAccount tail;     // of what could not be read past it; forgotten if reading goes on
+
+  InputAccount whole_account() const { return InputAccount(account) += tail; }
 
   bool operator==(const InputRecord&) const = default;
 };

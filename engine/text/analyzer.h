@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -15,8 +14,6 @@
 struct sb_stemmer;
 
 namespace gpuidx {
-
-inline constexpr std::size_t kMaxTermBytes = 255;
 
 // Lucene's 33 English stop words, sorted.
 std::vector<std::string> english_stop_words();

@@ -44,6 +44,12 @@ bool is_ascii(std::string_view text) {
   return all < 0x80;
 }
 
+std::string valid_utf8(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  std::string valid;
+  return icu::UnicodeString::fromUTF8(text).toUTF8String(valid);
+}
+
 void fold(std::string_view token, bool keep_case, std::string& folded) {
   if (is_ascii(token)) {
     folded = token;

@@ -17,6 +17,8 @@ class PostingReader {
     DocId last_document = 0;
     std::uint32_t largest_frequency = 0;
     std::uint32_t shortest_length = 0;  // 0 for a short list, which does not store it
+
+    bool operator==(const Bounds&) const = default;
   };
 
   // kBitSlack bytes past `bytes` must be readable.

@@ -25,6 +25,9 @@ class CpuInverter final : public Inverter {
     std::span<const std::uint32_t> open_documents = batch.ends;
     tokenizer_.tokenize(batch.text, [&](const TokenGroup& tokens) {
       table_.look_up(tokens, &numbers_[size_]);
+      if (table_.spellings().size() > options_.spelling_ceiling) {
+        throw DeviceError("a document has more distinct words than fit in memory; raise --memory");
+      }
       close_documents(tokens, open_documents);
       size_ += tokens.size;
     });

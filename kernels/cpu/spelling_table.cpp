@@ -118,7 +118,6 @@ SpellingTable::Slot& SpellingTable::find_slowly(const Key& key, std::size_t home
       if (key[2] != kLongMark || spellings_[slot.number - kFirstTerm] == spelling) return slot;
     } else if (slot.key[0] == 0) {
       slot = {key, kFirstTerm + spellings_.size(), 0};
-      if (slot.number >= kMaxTermId) throw DeviceError("a batch has too many distinct words");
       spellings_.push_back(spelling);
       return slot;
     }

@@ -1,0 +1,154 @@
+#include "storage/database.h"
+
+#include <rocksdb/db.h>
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <string_view>
+
+#include "storage/rocks.h"
+
+namespace gpuidx {
+namespace {
+
+constexpr std::string_view kCommitFamily = "commit-";
+
+// 0 for the default family.
+std::uint64_t commit_number(std::string_view family) {
+  std::uint64_t number = 0;
+  if (family.starts_with(kCommitFamily)) {
+    std::from_chars(family.data() + kCommitFamily.size(), family.data() + family.size(), number);
+  }
+  return number;
+}
+
+rocksdb::IngestExternalFileArg ingestion(rocksdb::ColumnFamilyHandle* family,
+                                         std::span<const TableFile> files) {
+  rocksdb::IngestExternalFileArg arg;
+  arg.column_family = family;
+  arg.options.move_files = true;
+  arg.options.write_global_seqno = false;
+  arg.options.verify_file_checksum = false;
+  for (const TableFile& file : files) {
+    arg.external_files.push_back(file.path);
+    arg.files_checksums.push_back(file.checksum);
+    arg.files_checksum_func_names.emplace_back(kFileChecksumName);
+  }
+  return arg;
+}
+
+TableFile file_of(const rocksdb::LiveFileMetaData& file) {
+  return {file.db_path + file.name, file.file_checksum};
+}
+
+}  // namespace
+
+bool Database::exists(const std::filesystem::path& folder) {
+  return std::filesystem::exists(folder / "CURRENT");
+}
+
+Database::Database(const std::filesystem::path& folder, std::uint64_t new_commit)
+    : folder_(folder), writing_(new_commit != 0) {
+  rocksdb::DBOptions options(rocks_options());
+  options.create_if_missing = writing_;
+  options.create_missing_column_families = writing_;
+
+  std::vector<std::string> names{rocksdb::kDefaultColumnFamilyName};
+  if (exists(folder)) check(rocksdb::DB::ListColumnFamilies(options, folder_, &names), folder_);
+  const std::string new_name = std::string(kCommitFamily) + std::to_string(new_commit);
+  if (writing_ && std::ranges::count(names, new_name) == 0) names.push_back(new_name);
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  descriptors.reserve(names.size());
+  for (const std::string& name : names) descriptors.emplace_back(name, rocks_options());
+
+  rocksdb::DB* db = nullptr;
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
+  check(writing_ ? rocksdb::DB::Open(options, folder_, descriptors, &handles, &db)
+                 : rocksdb::DB::OpenForReadOnly(options, folder_, descriptors, &handles, &db),
+        folder_);
+  db_.reset(db);
+  for (rocksdb::ColumnFamilyHandle* handle : handles) {
+    families_.emplace_back(handle);
+    if (const std::uint64_t n = commit_number(handle->GetName())) commit_families_[n] = handle;
+  }
+}
+
+Database::~Database() {
+  families_.clear();
+  db_.reset();
+  if (writing_) remove_logs();
+}
+
+std::vector<std::uint64_t> Database::commits() const {
+  std::vector<std::uint64_t> numbers;
+  numbers.reserve(commit_families_.size());
+  for (const auto& [number, family] : commit_families_) numbers.push_back(number);
+  std::ranges::reverse(numbers);
+  return numbers;
+}
+
+Table Database::segments(const std::shared_ptr<const void>& owner) const {
+  return table(db_->DefaultColumnFamily(), owner);
+}
+
+Table Database::commit(std::uint64_t number, const std::shared_ptr<const void>& owner) const {
+  if (!commit_families_.contains(number)) {
+    check(rocksdb::Status::Corruption("a tier of the totals is missing"), folder_);
+  }
+  return table(commit_families_.at(number), owner);
+}
+
+std::map<SegmentId, TableFile> Database::segment_files() const {
+  std::vector<rocksdb::LiveFileMetaData> files;
+  db_->GetLiveFilesMetaData(&files);
+  std::map<SegmentId, TableFile> by_id;
+  for (const rocksdb::LiveFileMetaData& file : files) {
+    if (file.column_family_name != rocksdb::kDefaultColumnFamilyName) continue;
+    SegmentId id{};
+    file.smallestkey.copy(reinterpret_cast<char*>(id.data()), id.size());
+    by_id[id] = file_of(file);
+  }
+  return by_id;
+}
+
+std::vector<TableFile> Database::files(const std::set<std::uint64_t>& commits) const {
+  std::vector<rocksdb::LiveFileMetaData> live;
+  db_->GetLiveFilesMetaData(&live);
+  std::vector<TableFile> files;
+  for (const rocksdb::LiveFileMetaData& file : live) {
+    const std::uint64_t commit = commit_number(file.column_family_name);
+    if (commit == 0 || commits.contains(commit)) files.push_back(file_of(file));
+  }
+  return files;
+}
+
+void Database::ingest(std::span<const TableFile> segment_files, std::uint64_t commit,
+                      std::span<const TableFile> commit_files) {
+  std::vector args{ingestion(commit_families_.at(commit), commit_files)};
+  if (!segment_files.empty()) args.push_back(ingestion(db_->DefaultColumnFamily(), segment_files));
+  check(db_->IngestExternalFiles(args), folder_);
+}
+
+void Database::drop(std::uint64_t commit) {
+  check(db_->DropColumnFamily(commit_families_.at(commit)), folder_);
+  commit_families_.erase(commit);
+}
+
+Table Database::table(rocksdb::ColumnFamilyHandle* family,
+                      const std::shared_ptr<const void>& owner) const {
+  return {[db = db_.get(), family, owner](Access access) {
+            return owning_iterator(db->NewIterator(read_options(access), family), owner);
+          },
+          folder_};
+}
+
+// Each opening for writing leaves a write-ahead log, always empty, that nothing else would delete.
+void Database::remove_logs() const {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
+    if (entry.path().extension() == ".log") std::filesystem::remove(entry.path(), ignored);
+  }
+}
+
+}  // namespace gpuidx

@@ -1,0 +1,193 @@
+#include "storage/index_writer.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "storage/blob.h"
+#include "storage/database.h"
+#include "storage/index_error.h"
+#include "storage/schema.h"
+#include "storage/term_merge.h"
+
+namespace gpuidx {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A new tier takes in each older one that is at most this many times its size. Tiers then shrink
+// geometrically, and a commit's work is in proportion to what it adds.
+constexpr std::uint64_t kTierRatio = 4;
+
+bool make_folder(const fs::path& folder) {
+  if (fs::exists(folder / Marker::kFileName)) return false;
+  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
+    throw IndexError(fmt::format(
+        "{}: it exists and is not a gpuidx index; name a new or empty folder", folder.string()));
+  }
+  std::error_code error;
+  const bool made = fs::create_directories(folder, error);
+  if (error) {
+    throw IndexError(
+        fmt::format("{}: cannot make the folder: {}", folder.string(), error.message()));
+  }
+  return made;
+}
+
+// Ingestion opens a file for writing to sync it, so a link will do only to one that allows that.
+void link_or_copy(const std::string& from, const std::string& to) {
+  if (access(from.c_str(), W_OK) == 0 && link(from.c_str(), to.c_str()) == 0) return;
+  fs::copy_file(from, to);
+  fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
+}
+
+MarkerState read_state(const Marker& marker) {
+  const Marker::Gate gate = marker.share_gate();
+  return marker.read();
+}
+
+std::uint64_t weight(std::span<const TermTable> tables) {
+  std::uint64_t sum = 0;
+  for (const TermTable& table : tables) sum += table.size;
+  return sum;
+}
+
+}  // namespace
+
+void Addition::add(const StagedSegment& segment, const IndexSettings& settings) {
+  size += segment.entry.size;
+  const Table table = Table::open_file(segment.file.path).within(segment_prefix(segment.entry.id));
+  terms.push_back({table.within(segment_key::kTerms), TermLayout::kSegment, segment.terms});
+  if (settings.counts_only) return;
+  segments.push_back(segment.entry);
+  segment_files.push_back(segment.file);
+}
+
+void Addition::borrow_segments(const Snapshot& source, std::uint64_t input_base, Staging& staging) {
+  size += source.commit().size;
+  const std::map<SegmentId, TableFile> files = source.segment_files();
+  for (SegmentEntry segment : source.segments()) {
+    if (!files.contains(segment.id)) throw MalformedData();
+    const TableFile& file = files.at(segment.id);
+    segment.input_base += input_base;
+    segment.first.input += input_base;
+    segments.push_back(segment);
+    segment_files.push_back({staging.new_path(), file.checksum});
+    link_or_copy(file.path, segment_files.back().path);
+  }
+}
+
+IndexWriter::IndexWriter(const fs::path& folder)
+    : folder_(folder),
+      made_folder_(make_folder(folder)),
+      made_marker_(!fs::exists(folder / Marker::kFileName)),
+      marker_(Marker::for_writing(folder)),
+      first_state_(read_state(marker_)),
+      staging_(folder),
+      snapshot_(folder),
+      commit_number_(snapshot_->commit().number) {}
+
+IndexWriter::~IndexWriter() {
+  if (!has_begun_) withdraw();
+}
+
+const Snapshot& IndexWriter::snapshot() {
+  if (!snapshot_) snapshot_.emplace(folder_);
+  return *snapshot_;
+}
+
+void IndexWriter::begin() {
+  has_begun_ = true;
+  mark(true);
+  if (!first_state_.building) marker_.sync();
+}
+
+void IndexWriter::commit(const IndexSettings& settings, Addition addition,
+                         std::span<const InputRecord> inputs, std::uint64_t next_input,
+                         unsigned threads) {
+  Commit commit = snapshot().commit();
+  ++commit.number;
+  commit.settings = settings;
+  commit.size += addition.size;
+  commit.next_input = next_input;
+  commit.unfinished_inputs = std::ranges::count(inputs, false, &InputRecord::finished);
+  std::vector<TableFile> files = write_tier(commit, addition, threads);
+  files.push_back(write_records(commit, addition, inputs));
+  snapshot_.reset();
+
+  {
+    const Marker::Gate gate = marker_.close_gate();
+    has_committed_ = true;  // even a failed ingestion may have reached the disk
+    Database database(folder_, commit.number);
+    database.ingest(addition.segment_files, commit.number, files);
+    commit_number_ = commit.number;
+    marker_.write({commit_number_, true});
+    const std::set<std::uint64_t> needed = commit.families();
+    for (const std::uint64_t number : database.commits()) {
+      if (!needed.contains(number) && !marker_.is_tier_pinned(number)) database.drop(number);
+    }
+  }
+  staging_.clear();
+}
+
+void IndexWriter::end() {
+  mark(false);
+  marker_.sync();
+}
+
+void IndexWriter::withdraw() noexcept {
+  if (has_committed_) return;
+  try {
+    staging_.clear();
+    if (has_begun_) mark(first_state_.building);
+    if (made_marker_) fs::remove(folder_ / Marker::kFileName);
+    if (made_folder_) fs::remove(folder_);
+  } catch (const std::exception&) {
+    // The index then still says that it is incomplete, and the caller has an error of its own.
+  }
+}
+
+// Empties the addition's tables, and so closes their files.
+std::vector<TableFile> IndexWriter::write_tier(Commit& commit, Addition& addition,
+                                               unsigned threads) {
+  std::vector<TermTable> terms = std::move(addition.terms);
+  std::vector<TermTable> hashes = std::move(addition.hashes);
+  if (weight(terms) + weight(hashes) == 0) return {};
+  while (!commit.tiers.empty()) {
+    const Tier& last = commit.tiers.back();
+    if (last.terms + last.hashes > kTierRatio * (weight(terms) + weight(hashes))) break;
+    commit.tiers.pop_back();
+    terms.push_back(snapshot().totals()[commit.tiers.size()]);
+    hashes.push_back(snapshot().text_hashes()[commit.tiers.size()]);
+  }
+  const MergedFiles new_hashes = merge_terms(hashes, commit_key::kHashes, staging_, threads);
+  MergedFiles tier = merge_terms(terms, commit_key::kTerms, staging_, threads);
+  commit.tiers.push_back({commit.number, tier.terms, new_hashes.terms});
+  tier.files.insert(tier.files.end(), new_hashes.files.begin(), new_hashes.files.end());
+  return tier.files;
+}
+
+TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
+                                     std::span<const InputRecord> inputs) {
+  std::vector<SegmentEntry> segments = snapshot().segments();
+  segments.insert(segments.end(), addition.segments.begin(), addition.segments.end());
+  const std::string input_list = encoded(inputs);
+  const std::string segment_list = encoded(segments);
+  commit.input_list_bytes = input_list.size();
+  commit.segment_list_bytes = segment_list.size();
+
+  TableWriter out(staging_.new_path());
+  out.add(commit_key::kCommit, encoded(commit));
+  write_blob(out, commit_key::kInputs, input_list);
+  write_blob(out, commit_key::kSegments, segment_list);
+  return out.finish();
+}
+
+void IndexWriter::mark(bool building) const {
+  const Marker::Gate gate = marker_.close_gate();
+  marker_.write({commit_number_, building});
+}
+
+}  // namespace gpuidx

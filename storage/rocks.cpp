@@ -1,0 +1,119 @@
+#include "storage/rocks.h"
+
+#include <fmt/format.h>
+#include <rocksdb/cache.h>
+#include <rocksdb/env.h>
+#include <rocksdb/file_checksum.h>
+#include <rocksdb/table.h>
+#include <xxhash.h>
+
+#include "storage/index_error.h"
+
+namespace gpuidx {
+namespace {
+
+constexpr std::size_t kBlockCacheBytes = std::size_t{8} << 20;
+constexpr std::size_t kWriteBufferBytes = std::size_t{256} << 10;
+constexpr std::size_t kWriteBackBytes = std::size_t{2} << 20;
+constexpr int kMaxOpenFiles = 128;
+
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  SilentLogger() : Logger(rocksdb::NUM_INFO_LOG_LEVELS) {}
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+// Block checksums leave out a file's footer, so `verify` needs one of the whole.
+class FileHash final : public rocksdb::FileChecksumGenerator {
+ public:
+  FileHash() { XXH3_64bits_reset(state_.get()); }
+  void Update(const char* data, std::size_t size) override {
+    XXH3_64bits_update(state_.get(), data, size);
+  }
+  void Finalize() override {}
+  std::string GetChecksum() const override {
+    return fmt::format("{:016x}", XXH3_64bits_digest(state_.get()));
+  }
+  const char* Name() const override { return kFileChecksumName; }
+
+ private:
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(),
+                                                                  XXH3_freeState};
+};
+
+class FileHashFactory final : public rocksdb::FileChecksumGenFactory {
+ public:
+  std::unique_ptr<rocksdb::FileChecksumGenerator> CreateFileChecksumGenerator(
+      const rocksdb::FileChecksumGenContext& /*context*/) override {
+    return std::make_unique<FileHash>();
+  }
+  const char* Name() const override { return kFileChecksumName; }
+};
+
+rocksdb::Options make_options() {
+  rocksdb::BlockBasedTableOptions table;
+  table.format_version = 5;  // newer RocksDBs would write files that older ones cannot read
+  table.checksum = rocksdb::kXXH3;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.block_cache = rocksdb::NewLRUCache(kBlockCacheBytes, /*num_shard_bits=*/3);
+
+  rocksdb::Options options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.file_checksum_gen_factory = std::make_shared<FileHashFactory>();
+  options.info_log = std::make_shared<SilentLogger>();
+  options.compression = rocksdb::kNoCompression;
+  options.writable_file_max_buffer_size = kWriteBufferBytes;
+  options.bytes_per_sync = kWriteBackBytes;
+  // Files are only ever ingested, never overlap and are never rewritten.
+  options.num_levels = 2;
+  options.disable_auto_compactions = true;
+  options.allow_fallocate = false;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  // Opening must not visit every file.
+  options.max_open_files = kMaxOpenFiles;
+  options.max_file_opening_threads = 1;
+  options.table_cache_numshardbits = 0;
+  options.skip_stats_update_on_db_open = true;
+  options.skip_checking_sst_file_sizes_on_db_open = true;
+  return options;
+}
+
+// Never destroyed, since RocksDB's own statics may go first.
+rocksdb::Options& shared_options() {
+  static auto* const options = new rocksdb::Options(make_options());
+  return *options;
+}
+
+}  // namespace
+
+const rocksdb::Options& rocks_options() { return shared_options(); }
+
+rocksdb::ReadOptions read_options(Access access) {
+  rocksdb::ReadOptions options;
+  options.fill_cache = access == Access::kLookUp;
+  return options;
+}
+
+std::shared_ptr<rocksdb::Iterator> owning_iterator(rocksdb::Iterator* iterator,
+                                                   std::shared_ptr<const void> source) {
+  return {iterator, [source = std::move(source)](rocksdb::Iterator* owned) { delete owned; }};
+}
+
+void use_file_system(const std::shared_ptr<rocksdb::FileSystem>& file_system) {
+  static std::unique_ptr<rocksdb::Env> env;
+  env = rocksdb::NewCompositeEnv(file_system);
+  shared_options().env = env.get();
+}
+
+void check(const rocksdb::Status& status, std::string_view subject) {
+  if (status.ok()) return;
+  if (status.IsCorruption() || status.IsPathNotFound()) {
+    throw IndexError(fmt::format("{}: the index is damaged; restore it or build it again ({})",
+                                 subject, status.ToString()));
+  }
+  throw IndexError(fmt::format("{}: {}", subject, status.ToString()));
+}
+
+}  // namespace gpuidx

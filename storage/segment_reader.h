@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/common/packed_segment.h"
+#include "kernels/common/posting_reader.h"
+#include "kernels/common/string_list.h"
+#include "storage/blob.h"
+#include "storage/commit.h"
+#include "storage/document_names.h"
+#include "storage/segment_header.h"
+#include "storage/term_table.h"
+
+namespace gpuidx {
+
+// A segment's terms by their ids in its token stream. The markers' ids have empty terms.
+class TermsById {
+ public:
+  explicit TermsById(const TermTable& terms);
+
+  std::uint32_t size() const { return place_of_.size(); }
+  std::string_view operator[](TermId id) const { return sorted_[place_of_[id]]; }
+  std::size_t bytes() const { return sorted_.bytes.size() + 2 * sizeof(TermId) * size(); }
+
+ private:
+  StringList sorted_;
+  std::vector<std::uint32_t> place_of_;
+};
+
+// Reads one segment, for one thread at a time. It holds a few numbers for each document.
+class SegmentReader {
+ public:
+  // `segments` is the table that holds it.
+  SegmentReader(const Table& segments, const SegmentEntry& entry, Access access);
+
+  const SegmentHeader& header() const { return header_; }
+  std::span<const PackedDocument> documents() const { return documents_; }
+  TermTable terms() const;
+
+  // About how much memory it holds.
+  std::size_t bytes() const;
+
+  // In the order of documents, with the index's input numbers.
+  std::vector<Run> runs() const;
+
+  DocumentName name(DocId document) { return read_name(names_, document); }
+
+  // A document's token stream. It lasts until the next call, and every id in it is the segment's.
+  std::span<const TermId> entries(DocId document);
+
+  // The postings of the term at `term`, none for a stop word. They last until the next call.
+  PostingReader postings(const TermCursor& term);
+
+ private:
+  Table table_;
+  std::uint64_t input_base_;
+  SegmentHeader header_;
+  std::vector<PackedDocument> documents_;
+  std::vector<std::uint64_t> stream_offsets_;
+  TableCursor names_;
+  BlobReader stream_;
+  BlobReader postings_;
+  std::vector<TermId> entries_;
+};
+
+}  // namespace gpuidx

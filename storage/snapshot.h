@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "storage/commit.h"
+#include "storage/input_record.h"
+#include "storage/table.h"
+#include "storage/term_table.h"
+
+namespace gpuidx {
+
+// An index as of its latest commit when this was made. Later commits change nothing here, and any
+// thread may use it. It writes nothing. Everything throws IndexError for damage.
+class Snapshot {
+ public:
+  explicit Snapshot(const std::filesystem::path& folder);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  const Commit& commit() const { return commit_; }
+
+  // False while a build is under way, and after one that was interrupted.
+  bool complete() const { return !building_ && commit_.unfinished_inputs == 0; }
+
+  // By number.
+  std::vector<InputRecord> inputs() const;
+  std::vector<SegmentEntry> segments() const;
+
+  // The table needs a commit.
+  Table segment_table() const;
+  std::map<SegmentId, TableFile> segment_files() const;
+
+  // A table for each of commit().tiers.
+  std::vector<TermTable> totals() const;
+  std::vector<TermTable> text_hashes() const;
+
+  // The files of the segments and the tiers.
+  std::vector<TableFile> files() const;
+
+ private:
+  struct Open;
+
+  Table commit_table(std::uint64_t number) const;
+
+  std::filesystem::path folder_;
+  std::shared_ptr<Open> open_;
+  Commit commit_;
+  bool building_;
+};
+
+}  // namespace gpuidx

@@ -1,0 +1,98 @@
+#include "storage/table.h"
+
+#include <rocksdb/env.h>
+#include <rocksdb/file_checksum.h>
+#include <rocksdb/iterator.h>
+#include <rocksdb/sst_file_reader.h>
+#include <rocksdb/sst_file_writer.h>
+
+#include <utility>
+
+#include "storage/rocks.h"
+
+namespace gpuidx {
+
+void verify_checksum(const TableFile& file) {
+  constexpr std::size_t kReadBytes = std::size_t{256} << 10;
+  std::unique_ptr<rocksdb::SequentialFile> in;
+  check(rocks_options().env->NewSequentialFile(file.path, &in, {}), file.path);
+  const auto hash = rocks_options().file_checksum_gen_factory->CreateFileChecksumGenerator({});
+  std::string buffer(kReadBytes, '\0');
+  rocksdb::Slice bytes;
+  do {
+    check(in->Read(buffer.size(), &bytes, buffer.data()), file.path);
+    hash->Update(bytes.data(), bytes.size());
+  } while (!bytes.empty());
+  hash->Finalize();
+  if (hash->GetChecksum() != file.checksum) {
+    check(rocksdb::Status::Corruption("the file fails its checksum"), file.path);
+  }
+}
+
+TableWriter::TableWriter(std::string path)
+    : path_(std::move(path)),
+      writer_(std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(rocks_options()),
+                                                       rocks_options(), nullptr,
+                                                       /*invalidate_page_cache=*/false)) {
+  check(writer_->Open(path_), path_);
+}
+
+TableWriter::~TableWriter() = default;
+
+void TableWriter::add(std::string_view key, std::string_view value) {
+  check(writer_->Put(key, value), path_);
+}
+
+TableFile TableWriter::finish() {
+  rocksdb::ExternalSstFileInfo info;
+  check(writer_->Finish(&info), path_);
+  return {path_, info.file_checksum};
+}
+
+TableCursor::TableCursor(std::shared_ptr<rocksdb::Iterator> iterator, std::string prefix,
+                         std::string subject)
+    : iterator_(std::move(iterator)),
+      target_(std::move(prefix)),
+      prefix_size_(target_.size()),
+      subject_(std::move(subject)) {}
+
+bool TableCursor::seek(std::string_view first_key) {
+  target_.resize(prefix_size_);
+  iterator_->Seek(target_.append(first_key));
+  return is_valid();
+}
+
+bool TableCursor::next() {
+  iterator_->Next();
+  return is_valid();
+}
+
+std::string_view TableCursor::get(std::string_view key) {
+  if (!seek(key) || this->key() != key) {
+    check(rocksdb::Status::Corruption("a record is missing"), subject_);
+  }
+  return value();
+}
+
+std::string_view TableCursor::key() const {
+  return iterator_->key().ToStringView().substr(prefix_size_);
+}
+
+std::string_view TableCursor::value() const { return iterator_->value().ToStringView(); }
+
+bool TableCursor::is_valid() const {
+  if (iterator_->Valid()) return iterator_->key().starts_with({target_.data(), prefix_size_});
+  check(iterator_->status(), subject_);
+  return false;
+}
+
+Table Table::open_file(const std::string& path) {
+  const auto reader = std::make_shared<rocksdb::SstFileReader>(rocks_options());
+  check(reader->Open(path), path);
+  return {[reader](Access access) {
+            return owning_iterator(reader->NewIterator(read_options(access)), reader);
+          },
+          path};
+}
+
+}  // namespace gpuidx

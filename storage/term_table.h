@@ -1,0 +1,107 @@
+// Sorted terms with their counts, up to kTermsPerBlock to a value. A value's key is its last term.
+//
+//   varint  where the first term's postings begin      in a segment only
+//   and for each term:
+//   varint  bytes shared with the term before it in the block
+//   string  the rest
+//   varint  count
+//   varint  documents                                  unless the count is 1
+//   varint  id in the token stream                     in a segment only
+//   varint  bytes of postings                          in a segment only
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "kernels/common/byte_reader.h"
+#include "kernels/common/stream_codec.h"
+#include "storage/analyzer_settings.h"
+#include "storage/byte_writer.h"
+#include "storage/table.h"
+
+namespace gpuidx {
+
+inline constexpr std::size_t kTermsPerBlock = 64;
+
+enum class TermLayout : bool { kTotals, kSegment };
+
+struct TermCounts {
+  std::uint64_t count = 0;
+  std::uint64_t documents = 0;
+
+  TermCounts& operator+=(const TermCounts& other) {
+    count += other.count;
+    documents += other.documents;
+    return *this;
+  }
+
+  bool operator==(const TermCounts&) const = default;
+};
+
+// Where a segment keeps a term.
+struct TermPlace {
+  TermId id = 0;
+  std::uint32_t posting_bytes = 0;
+  std::uint64_t posting_offset = 0;
+};
+
+struct TermTable {
+  Table table;
+  TermLayout layout;
+  std::uint64_t size;
+};
+
+class TermWriter {
+ public:
+  TermWriter(TableWriter& out, std::string prefix, TermLayout layout);
+
+  // Terms must rise, and in a segment each one's postings must follow the last one's.
+  void add(std::string_view term, const TermCounts& counts, const TermPlace& place = {});
+
+  // Must follow the last add().
+  void flush();
+
+ private:
+  TableWriter& out_;
+  std::string key_;  // the prefix, then the block's last term
+  std::size_t prefix_size_;
+  TermLayout layout_;
+  ByteWriter block_;
+  std::size_t block_terms_ = 0;
+};
+
+class TermCursor {
+ public:
+  // This many bytes can be read from the start of term(), however short it is.
+  static constexpr std::size_t kReadable = 16;
+
+  TermCursor(const TermTable& terms, Access access)
+      : blocks_(terms.table.cursor(access)), layout_(terms.layout) {}
+
+  // Each is false past the last term. A cursor starts nowhere, and must seek first.
+  bool seek(std::string_view first);
+  bool next();
+
+  bool find(std::string_view wanted) { return seek(wanted) && term() == wanted; }
+
+  std::string_view term() const { return {term_.data(), term_size_}; }
+  const TermCounts& counts() const { return counts_; }
+  const TermPlace& place() const { return place_; }
+
+ private:
+  void open_block();
+  void read_term();
+
+  TableCursor blocks_;
+  TermLayout layout_;
+  ByteReader in_;
+  std::array<char, kMaxTermBytes + kReadable> term_{};
+  std::size_t term_size_ = 0;
+  TermCounts counts_;
+  TermPlace place_;
+};
+
+}  // namespace gpuidx
