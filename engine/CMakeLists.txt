@@ -1,2 +1,28 @@
 add_subdirectory(text)
 add_subdirectory(input)
+
+add_library(gpuidx_engine STATIC
+  analyzer_options.cpp
+  json.cpp
+  output.cpp
+  resources.cpp
+  build/build.cpp
+  build/chunk_feed.cpp
+  build/device_choice.cpp
+  build/duplicate_filter.cpp
+  build/input_plan.cpp
+  build/memory_plan.cpp
+  build/merge.cpp
+  build/round.cpp
+  build/worker.cpp
+  query/frequency.cpp
+  query/phrase.cpp
+  query/ranked_terms.cpp
+  query/runs.cpp
+  query/token_export.cpp
+  query/tokenize_lines.cpp
+  query/verify.cpp
+  query/vocabulary_file.cpp)
+target_link_libraries(gpuidx_engine
+  PUBLIC gpuidx_input gpuidx_storage gpuidx_text
+  PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)

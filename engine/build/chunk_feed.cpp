@@ -1,0 +1,122 @@
+#include "engine/build/chunk_feed.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpuidx {
+namespace {
+
+constexpr std::chrono::milliseconds kReportPeriod{100};
+
+}  // namespace
+
+ChunkFeed::ChunkFeed(InputPlan& plan, const BuildOptions& options, const MemoryPlan& memory,
+                     bool in_order)
+    : plan_(plan),
+      options_(options),
+      memory_(memory),
+      max_open_(in_order ? 1 : std::min<std::size_t>(memory.workers, plan.to_read.size())),
+      progress_{.total_bytes = plan.bytes_to_read.value_or(0)},
+      next_report_(Clock::now() + kReportPeriod) {}
+
+void ChunkFeed::begin_round(Clock::time_point deadline) {
+  deadline_ = deadline;
+  round_over_ = false;
+  sequence_ = 0;
+}
+
+void ChunkFeed::end_round() {
+  const std::lock_guard lock(mutex_);
+  round_over_ = true;
+  changed_.notify_all();
+}
+
+std::optional<ChunkFeed::Ticket> ChunkFeed::next(Chunk& chunk) {
+  std::unique_lock lock(mutex_);
+  for (auto input = claim(lock); input != open_.end(); input = claim(lock)) {
+    lock.unlock();
+    const bool has_chunk = read(*input, chunk);
+    const InputPosition position = input->source->position();
+    const std::uint64_t stored_bytes = input->source->stored_bytes_read();
+    lock.lock();
+
+    InputRecord& record = *input->record;
+    record.position = position;
+    progress_.stored_bytes += stored_bytes - std::exchange(input->stored_bytes, stored_bytes);
+    input->busy = false;
+    if (has_chunk) {
+      changed_.notify_one();
+      return Ticket{&record, sequence_++, std::move(input->reserve)};
+    }
+    record.tail = input->source->tail();
+    record.finished = true;
+    open_.erase(input);
+    changed_.notify_all();
+    refuse_damage(record, record.tail);
+  }
+  return std::nullopt;
+}
+
+void ChunkFeed::settle(const Ticket& ticket, const InputAccount& account) {
+  refuse_damage(*ticket.input, account);
+  const Clock::time_point now = Clock::now();
+  if (now >= deadline_) end_round();
+  const std::lock_guard lock(mutex_);
+  ticket.input->account += account;
+  progress_.documents += account.indexed;
+  if (options_.on_progress && now >= next_report_) {
+    next_report_ = now + kReportPeriod;
+    options_.on_progress(progress_);
+  }
+}
+
+// Marks an input as busy, waiting for one if need be. Gives open_.end() once the round is over.
+ChunkFeed::OpenInputs::iterator ChunkFeed::claim(std::unique_lock<std::mutex>& lock) {
+  const std::thread::id me = std::this_thread::get_id();
+  for (; !round_over_ && !exhausted(); changed_.wait(lock)) {
+    auto input = std::ranges::find_if(
+        open_, [me](const OpenInput& open) { return !open.busy && open.reader == me; });
+    if (input == open_.end() && open_.size() < max_open_ && begun_ < plan_.to_read.size()) {
+      input = open_.emplace(open_.end());
+      input->record = &plan_.records[plan_.to_read[begun_++]];
+    }
+    if (input == open_.end()) input = std::ranges::find(open_, false, &OpenInput::busy);
+    if (input != open_.end()) {
+      input->busy = true;
+      input->reader = me;
+      return input;
+    }
+  }
+  return open_.end();
+}
+
+bool ChunkFeed::read(OpenInput& input, Chunk& chunk) {
+  try {
+    if (input.source == nullptr) {
+      ReadLimits limits;
+      limits.chunk_bytes = std::min(limits.chunk_bytes, memory_.large_record_bytes / 4);
+      limits.record_bytes = memory_.max_record_bytes;
+      limits.large_bytes = memory_.large_record_bytes;
+      limits.window_bytes = memory_.window_bytes / max_open_;
+      limits.before_large_record = [this, &input] {
+        if (!input.reserve) input.reserve = std::unique_lock(reserve_);
+      };
+      input.source = open_source(input.record->path, options_.read, limits, input.record->position,
+                                 input.record->name);
+    }
+    return input.source->read(chunk);
+  } catch (...) {
+    input.reserve = {};  // another worker may be waiting for it
+    throw;
+  }
+}
+
+void ChunkFeed::refuse_damage(const InputRecord& input, const InputAccount& account) const {
+  if (!options_.fail_on_damage || account.damage.empty()) return;
+  throw DamagedInput(fmt::format("{}: {}; mend the file, or go past it with --on-error skip",
+                                 input.name, account.damage.front().message));
+}
+
+}  // namespace gpuidx

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "engine/build/build.h"
+#include "engine/build/input_plan.h"
+#include "engine/build/memory_plan.h"
+#include "engine/error.h"
+#include "engine/input/source.h"
+
+namespace gpuidx {
+
+// Input lost text, and the build was told to fail on that.
+class DamagedInput : public FileError {
+ public:
+  using FileError::FileError;
+};
+
+// Hands the inputs' chunks to the workers, and keeps the plan's records up to date. Each worker
+// reads a file of its own while there are enough, and then they take turns at the same ones.
+class ChunkFeed {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  struct Ticket {
+    InputRecord* input;
+    std::uint64_t sequence;  // from 0 each round; in the order of documents if `in_order`
+    std::unique_lock<std::mutex> reserve{};  // owned if the chunk holds a large record
+  };
+
+  // With `in_order`, one input is open at a time.
+  ChunkFeed(InputPlan& plan, const BuildOptions& options, const MemoryPlan& memory, bool in_order);
+
+  // A round lasts until its deadline, until end_round(), or until the inputs run out.
+  void begin_round(Clock::time_point deadline);
+  void end_round();
+
+  // Fills `chunk`, or gives nothing once the round is over. Every round gives at least one.
+  std::optional<Ticket> next(Chunk& chunk);
+
+  // Each ticket must be settled with what became of its chunk.
+  void settle(const Ticket& ticket, const InputAccount& account);
+
+  bool exhausted() const { return open_.empty() && begun_ == plan_.to_read.size(); }
+
+ private:
+  struct OpenInput {
+    InputRecord* record = nullptr;
+    std::unique_ptr<Source> source;
+    std::thread::id reader;  // the last
+    bool busy = false;
+    std::uint64_t stored_bytes = 0;
+    std::unique_lock<std::mutex> reserve;
+  };
+  using OpenInputs = std::list<OpenInput>;
+
+  OpenInputs::iterator claim(std::unique_lock<std::mutex>& lock);
+  bool read(OpenInput& input, Chunk& chunk);
+  void refuse_damage(const InputRecord& input, const InputAccount& account) const;
+
+  InputPlan& plan_;
+  const BuildOptions& options_;
+  const MemoryPlan& memory_;
+  const std::size_t max_open_;
+  std::mutex reserve_;
+
+  std::mutex mutex_;  // guards all below, and the plan's records
+  std::condition_variable changed_;
+  OpenInputs open_;
+  std::size_t begun_ = 0;
+  std::uint64_t sequence_ = 0;
+  Clock::time_point deadline_;
+  bool round_over_ = false;
+  BuildProgress progress_;
+  Clock::time_point next_report_;
+};
+
+}  // namespace gpuidx

@@ -1,0 +1,76 @@
+#include "engine/output.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "engine/error.h"
+
+namespace gpuidx {
+
+Output::Output(std::string path) : path_(std::move(path)) {
+  namespace fs = std::filesystem;
+  constexpr int kWriting = O_WRONLY | O_CLOEXEC;
+  std::error_code unreadable;  // open() will say why
+  if (path_ == "-") {
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (fs::exists(path_, unreadable) && !fs::is_regular_file(path_)) {
+    descriptor_ = open(path_.c_str(), kWriting);
+  } else {
+    const fs::path target = fs::weakly_canonical(fs::absolute(path_), unreadable);
+    target_ = target;
+    partial_ = fmt::format("{}.{}.partial", target_, getpid());
+    // A file with no name leaves nothing behind after a kill, but not every file system has them.
+    descriptor_ = open(target.parent_path().c_str(), kWriting | O_TMPFILE, 0666);
+    named_ = descriptor_ < 0;
+    if (named_) descriptor_ = open(partial_.c_str(), kWriting | O_CREAT | O_TRUNC, 0666);
+  }
+  if (descriptor_ < 0) fail();
+}
+
+Output::~Output() {
+  close(descriptor_);
+  if (named_) unlink(partial_.c_str());
+}
+
+Output& Output::operator<<(std::uint64_t number) {
+  const fmt::format_int digits(number);
+  return *this << std::string_view(digits.data(), digits.size());
+}
+
+void Output::flush() {
+  for (std::string_view rest = buffer_; !rest.empty();) {
+    const ssize_t written = write(descriptor_, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) rest.remove_prefix(written);
+  }
+  buffer_.clear();
+}
+
+void Output::commit() {
+  flush();
+  if (target_.empty()) return;
+  if (fdatasync(descriptor_) != 0) fail();
+  if (!named_) {
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, partial_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    named_ = true;
+  }
+  if (std::rename(partial_.c_str(), target_.c_str()) != 0) fail();
+  named_ = false;
+}
+
+void Output::fail() const {
+  if (errno == EPIPE) throw ClosedPipe();
+  const std::string cause = std::generic_category().message(errno);
+  throw FileError(
+      fmt::format("{}: cannot write: {}", path_ == "-" ? "standard output" : path_, cause));
+}
+
+}  // namespace gpuidx

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/output.h"
+#include "storage/analyzer_settings.h"
+
+namespace gpuidx {
+
+// For each line of UTF-8 read from `descriptor`, writes a line of its terms. It answers as lines
+// arrive, and holds no more of one than the text since the last white space.
+void tokenize_lines(int descriptor, const AnalyzerSettings& settings, Output& out);
+
+}  // namespace gpuidx

@@ -1,0 +1,66 @@
+#include "engine/query/vocabulary_file.h"
+
+#include <string_view>
+
+#include "engine/json.h"
+#include "storage/merged_terms.h"
+
+namespace gpuidx {
+namespace {
+
+constexpr std::string_view kSentenceEnd = "</s>";
+constexpr std::size_t kLongestWord2vecWord = 98;
+constexpr std::string_view kGloveUnknown = "<unk>";
+
+}  // namespace
+
+std::string write_vocabulary(const Snapshot& index, TermFilter filter, VocabularyLayout layout,
+                             std::uint64_t memory, Output& out) {
+  std::string note;
+  const auto leave_out = [&](bool is_unfit, const char* why) {
+    if (is_unfit) note = why;
+    return is_unfit;
+  };
+  TermVisitor write_row = [&](std::string_view term, const TermCounts& counts) {
+    out << term << ' ' << counts.count << '\n';
+  };
+  JsonRows json(out);
+
+  switch (layout) {
+    case VocabularyLayout::kTsv:
+      write_row = [&](std::string_view term, const TermCounts& counts) {
+        out << term << '\t' << counts.count << '\t' << counts.documents << '\n';
+      };
+      break;
+    case VocabularyLayout::kJson:
+      write_row = [&](std::string_view term, const TermCounts& counts) {
+        json.add(JsonObject()
+                     .add("term", term)
+                     .add("count", counts.count)
+                     .add("documents", counts.documents));
+      };
+      break;
+    case VocabularyLayout::kWord2vec: {
+      // word2vec counts each line end as a </s>, along with any that the text spells out.
+      TermCounts sentence_ends = MergedTerms(index.totals(), Access::kLookUp).look_up(kSentenceEnd);
+      sentence_ends.count += index.commit().size.lines;
+      write_row(kSentenceEnd, sentence_ends);
+      filter.accepts = [&](std::string_view term) {
+        return term != kSentenceEnd &&
+               !leave_out(term.size() > kLongestWord2vecWord,
+                          "left out the terms over 98 bytes, which word2vec would cut");
+      };
+      break;
+    }
+    case VocabularyLayout::kGlove:
+      filter.accepts = [&](std::string_view term) {
+        return !leave_out(term == kGloveUnknown, "left out <unk>, which GloVe forbids");
+      };
+      break;
+  }
+  for_each_ranked_term(index, filter, memory, write_row);
+  if (layout == VocabularyLayout::kJson) json.close();
+  return note;
+}
+
+}  // namespace gpuidx

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/output.h"
+#include "engine/query/ranked_terms.h"
+#include "storage/snapshot.h"
+
+namespace gpuidx {
+
+enum class VocabularyLayout : std::uint8_t {
+  kTsv,       // term, count, documents
+  kJson,      // an array of objects with those three
+  kWord2vec,  // as its -save-vocab writes: "term count", after a line for </s>
+  kGlove,     // as its vocab_count writes: "term count"
+};
+
+// Returns a note on the terms that the layout cannot hold and that were left out, if any were.
+std::string write_vocabulary(const Snapshot& index, TermFilter filter, VocabularyLayout layout,
+                             std::uint64_t memory, Output& out);
+
+}  // namespace gpuidx
