@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(gpuidx
+  arguments.cpp
+  build.cpp
+  export.cpp
+  freq.cpp
+  main.cpp
+  merge.cpp
+  messages.cpp
+  progress_bar.cpp
+  shared_options.cpp
+  stats.cpp
+  tokenize.cpp
+  verify.cpp
+  vocab.cpp)
+# Nothing here is hot, and CLI11 is slow to optimize.
+target_compile_options(gpuidx PRIVATE -O1)
+target_compile_definitions(gpuidx PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gpuidx PRIVATE gpuidx_engine CLI11::CLI11 fmt::fmt)

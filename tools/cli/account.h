@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/json.h"
+#include "storage/input_record.h"
+
+namespace gpuidx::cli {
+
+inline JsonObject& add_account(JsonObject& object, const InputAccount& account) {
+  return object.add("read", account.read)
+      .add("indexed", account.indexed)
+      .add("skipped", account.skipped)
+      .add("repaired", account.repaired)
+      .add("damaged", account.damaged);
+}
+
+}  // namespace gpuidx::cli

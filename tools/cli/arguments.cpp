@@ -1,0 +1,112 @@
+#include "tools/cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <map>
+#include <sstream>
+
+#include "engine/output.h"
+
+namespace gpuidx::cli {
+namespace {
+
+template <class Number>
+Number parse_number(const std::string& text, const char* kind) {
+  Number number{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc() || stop != end) throw UsageError("'" + text + "' is not " + kind);
+  return number;
+}
+
+Command::Run print(const std::string& text) {
+  return [text] {
+    Output out;
+    (out << text).commit();
+    return kDone;
+  };
+}
+
+}  // namespace
+
+void Arguments::positional(const std::string& name, std::string& value, const std::string& help) {
+  app_.add_option(name, value, help)->type_name("")->required();
+}
+
+// Left to itself CLI11 would read an argument such as "[a,b]" as a list.
+void Arguments::positionals(const std::string& name, std::vector<std::string>& values,
+                            const std::string& help) {
+  const auto take = [&values](const CLI::results_t& results) {
+    values = results;
+    return true;
+  };
+  CLI::Option* option = app_.add_option(name, take, help);
+  option->expected(CLI::detail::expected_max_vector_size, CLI::detail::expected_max_vector_size);
+  option->allow_extra_args(false)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void Arguments::flag(const std::string& names, bool& value, const std::string& help) {
+  app_.add_flag(names, value, help);
+}
+
+void Arguments::option(const std::string& names, const std::string& kind, const Parse& parse,
+                       const std::string& help) {
+  const auto named_parse = [names, parse](const std::string& text) {
+    try {
+      parse(text);
+    } catch (const UsageError& error) {
+      throw CLI::ValidationError(names, error.what());
+    }
+  };
+  app_.add_option_function<std::string>(names, named_parse, help)->type_name(kind);
+}
+
+void Arguments::option(const std::string& names, const std::string& kind, std::string& value,
+                       const std::string& help) {
+  option(
+      names, kind, [&value](const std::string& text) { value = text; }, help);
+}
+
+void Arguments::option(const std::string& names, std::uint64_t& value, const std::string& help) {
+  option(
+      names, "N", [&value](const std::string& text) { value = parse_count(text); }, help);
+}
+
+void Arguments::required(const std::string& name) { app_.get_option(name)->required(); }
+
+std::uint64_t parse_count(const std::string& text) {
+  return parse_number<std::uint64_t>(text, "a whole number, 0 or more");
+}
+
+double parse_real(const std::string& text) { return parse_number<double>(text, "a number"); }
+
+Command::Run parse_command_line(std::span<const Command> commands, int argc, char** argv) {
+  CLI::App app("Index web crawls on a GPU or the CPU, and get exact counts back.", "gpuidx");
+  app.set_version_flag("--version", "gpuidx " GPUIDX_VERSION);
+  app.footer("`gpuidx COMMAND --help` has each command's options and an example.");
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, Command::Run> runs;
+  for (const Command& command : commands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->group("Commands");
+    subcommand->footer(std::string("Example:\n  ") + command.example);
+    Arguments arguments(*subcommand);
+    runs[subcommand] = command.define(arguments);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    return print(text.str());
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    const std::string name = chosen.empty() ? "" : chosen[0]->get_name() + " ";
+    throw UsageError(std::string(error.what()) + "; see `gpuidx " + name + "--help`");
+  }
+  if (app.get_subcommands().empty()) throw UsageError("name a command\n\n" + app.help());
+  return runs.at(app.get_subcommands()[0]);
+}
+
+}  // namespace gpuidx::cli

@@ -1,0 +1,80 @@
+// What a command says about its arguments. CLI11 does the parsing, behind this, so that only one
+// file has to compile it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/error.h"
+
+namespace CLI {
+class App;
+}
+
+namespace gpuidx::cli {
+
+enum ExitStatus : std::uint8_t { kDone = 0, kFailed = 1, kWrongUsage = 2, kLostInput = 3 };
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+class Arguments {
+ public:
+  // May throw UsageError, whose message is then shown after the option's name.
+  using Parse = std::function<void(const std::string&)>;
+
+  explicit Arguments(CLI::App& app) : app_(app) {}
+
+  void positional(const std::string& name, std::string& value, const std::string& help);
+  void positionals(const std::string& name, std::vector<std::string>& values,
+                   const std::string& help);
+  void flag(const std::string& names, bool& value, const std::string& help);
+
+  // `kind` stands for the value in the help.
+  void option(const std::string& names, const std::string& kind, const Parse& parse,
+              const std::string& help);
+  void option(const std::string& names, const std::string& kind, std::string& value,
+              const std::string& help);
+  void option(const std::string& names, std::uint64_t& value, const std::string& help);
+  void required(const std::string& name);
+
+  template <class Target, class Value>
+  void choice(const std::string& names, Target& target, const Choices<Value>& choices,
+              const std::string& help) {
+    std::string kind;
+    for (const auto& [word, value] : choices) kind += (kind.empty() ? "" : "|") + word;
+    const auto parse = [&target, choices, kind](const std::string& given) {
+      for (const auto& [word, value] : choices) {
+        if (word == given) return void(target = value);
+      }
+      throw UsageError("'" + given + "' is not one of " + kind);
+    };
+    option(names, kind, parse, help);
+  }
+
+ private:
+  CLI::App& app_;
+};
+
+// Throws UsageError unless all the text is such a number.
+std::uint64_t parse_count(const std::string& text);
+double parse_real(const std::string& text);
+
+struct Command {
+  using Run = std::function<ExitStatus()>;
+
+  const char* name;
+  const char* summary;
+  const char* example;
+  // Declares the arguments, and returns what to do once they are parsed.
+  Run (*define)(Arguments&);
+};
+
+// Returns the chosen command's work, or one that prints help. Throws UsageError.
+Command::Run parse_command_line(std::span<const Command> commands, int argc, char** argv);
+
+}  // namespace gpuidx::cli

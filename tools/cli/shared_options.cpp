@@ -1,0 +1,75 @@
+#include "tools/cli/shared_options.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+namespace gpuidx::cli {
+namespace {
+
+constexpr std::uint64_t kMostThreads = 1024;
+
+// Such as 256M, 1.5g or 8GiB, in powers of 1,024.
+std::uint64_t parse_size(const std::string& text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  std::string unit = text.substr(digits);
+  for (char& c : unit) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  int shift = 0;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    if (digits > 0 && (unit == prefix || unit == prefix + "B" || unit == prefix + "IB")) {
+      const double bytes = std::ldexp(parse_real(text.substr(0, digits)), shift);
+      if (bytes < Resources::kLeastMemory) throw UsageError("it must be at least 64M");
+      return static_cast<std::uint64_t>(std::min(bytes, 0x1p60));
+    }
+    shift += 10;
+  }
+  throw UsageError("'" + text + "' is not a size such as 256M or 8G");
+}
+
+}  // namespace
+
+void add_index(Arguments& arguments, std::string& index) {
+  arguments.positional("INDEX", index, "The index's folder");
+}
+
+void add_json(Arguments& arguments, bool& json) {
+  arguments.flag("--json", json, "Print JSON instead of TSV");
+}
+
+void add_output_file(Arguments& arguments, std::string& path) {
+  arguments.option("-o,--output", "FILE", path, "Write here instead of to standard output");
+}
+
+void add_resources(Arguments& arguments, Resources& resources) {
+  arguments.choice(
+      "--device", resources.device,
+      Choices<Device>{{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda}},
+      "Where to compute; auto takes a GPU if it will help");
+  const auto set_threads = [&resources](const std::string& text) {
+    const std::uint64_t threads = parse_count(text);
+    if (threads == 0 || threads > kMostThreads) throw UsageError("it must be from 1 to 1024");
+    resources.threads = threads;
+  };
+  arguments.option("--threads", "N", set_threads, "Default: every core");
+  arguments.option(
+      "--memory", "SIZE",
+      [&resources](const std::string& text) { resources.memory = parse_size(text); },
+      "A bound on resident memory, such as 256M or 8G; default: half of what there is");
+}
+
+void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer) {
+  arguments.choice(
+      "--tokenizer", analyzer.tokenizer,
+      Choices<Tokenizer>{{"unicode", Tokenizer::kUnicode}, {"whitespace", Tokenizer::kWhitespace}},
+      "whitespace is for text that is already tokenized; default: unicode");
+  arguments.flag("--keep-case", analyzer.keep_case, "Do not lower the case of terms");
+  arguments.option(
+      "--stem", "LANGUAGE", [&analyzer](const std::string& name) { analyzer.stemmer = name; },
+      "A Snowball stemmer, such as english or porter");
+  arguments.option(
+      "--stopwords", "english|none|FILE",
+      [&analyzer](const std::string& name) { analyzer.stop_words = name; },
+      "Words that are counted but not searched; default: english");
+}
+
+}  // namespace gpuidx::cli

@@ -1,0 +1,18 @@
+// The options that several commands take.
+#pragma once
+
+#include <string>
+
+#include "engine/analyzer_options.h"
+#include "engine/resources.h"
+#include "tools/cli/arguments.h"
+
+namespace gpuidx::cli {
+
+void add_index(Arguments& arguments, std::string& index);
+void add_json(Arguments& arguments, bool& json);
+void add_output_file(Arguments& arguments, std::string& path);
+void add_resources(Arguments& arguments, Resources& resources);
+void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer);
+
+}  // namespace gpuidx::cli

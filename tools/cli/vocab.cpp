@@ -1,0 +1,75 @@
+// `vocab`, and `top`, which is its first few rows.
+#include <memory>
+
+#include "engine/query/vocabulary_file.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/messages.h"
+#include "tools/cli/shared_options.h"
+
+namespace gpuidx::cli {
+namespace {
+
+struct Request {
+  std::string index;
+  TermFilter filter;
+  VocabularyLayout layout = VocabularyLayout::kTsv;
+  bool json = false;
+  std::string output = "-";
+  Resources resources;
+};
+
+ExitStatus run(const Request& request) {
+  if (request.json && request.layout != VocabularyLayout::kTsv) {
+    throw UsageError("--json cannot go with --format word2vec or glove");
+  }
+  const Snapshot index = open_index(request.index);
+  Output out(request.output);
+  const std::string note = write_vocabulary(index, request.filter,
+                                            request.json ? VocabularyLayout::kJson : request.layout,
+                                            request.resources.working_memory(), out);
+  out.commit();
+  if (!note.empty()) tell("gpuidx: " + note);
+  return kDone;
+}
+
+Command::Run define_rest(Arguments& arguments, const std::shared_ptr<Request>& request) {
+  add_index(arguments, request->index);
+  arguments.option("--prefix", "TEXT", request->filter.prefix, "Only terms that begin so");
+  arguments.flag("--with-stopwords", request->filter.with_stop_words, "Include the stop words");
+  add_json(arguments, request->json);
+  add_output_file(arguments, request->output);
+  add_resources(arguments, request->resources);
+  return [request] { return run(*request); };
+}
+
+Command::Run define_top(Arguments& arguments) {
+  const auto request = std::make_shared<Request>();
+  request->filter.max_size = 20;
+  arguments.option("-n", request->filter.max_size, "How many terms; default: 20");
+  return define_rest(arguments, request);
+}
+
+Command::Run define_vocab(Arguments& arguments) {
+  const auto request = std::make_shared<Request>();
+  TermFilter& filter = request->filter;
+  arguments.option("--min-count", filter.min_count, "Leave out terms that occur less often");
+  arguments.option("--min-docs", filter.min_documents, "Leave out terms in fewer documents");
+  arguments.option("--max-size", filter.max_size, "Keep only this many of the most frequent");
+  arguments.choice("--format", request->layout,
+                   Choices<VocabularyLayout>{{"tsv", VocabularyLayout::kTsv},
+                                             {"word2vec", VocabularyLayout::kWord2vec},
+                                             {"glove", VocabularyLayout::kGlove}},
+                   "The layout; default: tsv");
+  return define_rest(arguments, request);
+}
+
+}  // namespace
+
+const Command kTop{"top", "List the most frequent terms: term, count, documents",
+                   "gpuidx top crawl.idx -n 50 --prefix clim", define_top};
+
+const Command kVocab{"vocab", "Write the vocabulary, by falling count",
+                     "gpuidx vocab crawl.idx --min-count 5 --format glove -o vocab.txt",
+                     define_vocab};
+
+}  // namespace gpuidx::cli
