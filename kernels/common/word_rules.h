@@ -146,7 +146,6 @@ GPUIDX_HOST_DEVICE Word scan_word(const CharTable& table, const std::uint8_t* te
     const Char c = read_char(table, text + word.end);
     if (joins(base, c.word_class)) {
       base = c.word_class;
-      word.is_token |= c.significant;
     } else if (is_middle(c.word_class)) {
       const WordClass after = next_base_class(table, text + word.end + c.size);
       if (bridges(base, c.word_class, after)) {
@@ -162,6 +161,7 @@ GPUIDX_HOST_DEVICE Word scan_word(const CharTable& table, const std::uint8_t* te
       return word;
     }
     previous = c.word_class;
+    word.is_token |= c.significant;
     word.end += c.size;
   }
 }
