@@ -1,6 +1,7 @@
 #include "kernels/cpu/string_sorter.h"
 
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cstring>
@@ -26,6 +27,8 @@ std::uint64_t key_at(const StringList& strings, std::uint32_t index, std::size_t
 }  // namespace
 
 void StringSorter::sort(const StringList& strings) {
+  // Highway's sort aborts on a processor with none of its SIMD targets, as some virtual ones are.
+  has_vectors_ = (hwy::SupportedTargets() & ~(HWY_SCALAR | HWY_EMU128)) != 0;
   items_.resize(strings.size());
   for (std::uint32_t i = 0; i < strings.size(); ++i) items_[i].index = i;
   sort_from(strings, items_, 0);
@@ -34,7 +37,7 @@ void StringSorter::sort(const StringList& strings) {
 // The items' strings agree on their first `depth` bytes.
 void StringSorter::sort_from(const StringList& strings, std::span<Item> items, std::size_t depth) {
   for (Item& item : items) item.key = key_at(strings, item.index, depth);
-  if (items.size() <= kFewItems) {
+  if (items.size() <= kFewItems || !has_vectors_) {
     std::ranges::sort(items, {}, &Item::key);
   } else {
     static_assert(sizeof(Item) == sizeof(hwy::uint128_t));

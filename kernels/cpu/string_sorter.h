@@ -33,9 +33,10 @@ class StringSorter {
   };
 
   void sort(const StringList& strings);
-  static void sort_from(const StringList& strings, std::span<Item> items, std::size_t depth);
+  void sort_from(const StringList& strings, std::span<Item> items, std::size_t depth);
 
   std::vector<Item> items_;
+  bool has_vectors_ = false;
 };
 
 }  // namespace gpuidx
