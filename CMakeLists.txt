@@ -18,6 +18,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(cmake/libraries.cmake)
+include(cmake/cuda.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(storage)

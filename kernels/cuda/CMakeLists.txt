@@ -1,1 +1,24 @@
-add_library(gpuidx_gpu STATIC ../no_gpu.cpp)
+# tests/simt compiles these a second time, over the emulator.
+set(sources
+  histogram.cu
+  inverter.cpp
+  merge.cu
+  pack.cu
+  runs.cu
+  runtime.cpp
+  scan.cu
+  sort.cu
+  spelling_table.cu
+  stop_words.cu
+  term_ids.cu
+  text_feed.cpp
+  tokenizer.cu)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(GPUIDX_CUDA_SOURCES ${sources} CACHE INTERNAL "")
+
+if(GPUIDX_HAS_CUDA)
+  add_library(gpuidx_gpu STATIC gpu.cpp ${sources})
+  target_link_libraries(gpuidx_gpu PRIVATE CUDA::cudart_static)
+else()
+  add_library(gpuidx_gpu STATIC ../no_gpu.cpp)
+endif()

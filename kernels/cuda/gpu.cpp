@@ -1,0 +1,71 @@
+// kernels/gpu.h for a build with the CUDA toolkit.
+#include "kernels/gpu.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/cuda/inverter.h"
+#include "kernels/cuda/runtime.h"
+
+namespace gpuidx {
+namespace {
+
+constexpr int kOldestCapability = 75;
+
+// Bytes of device memory for each unit, on ordinary text, with the arrays' headroom.
+constexpr std::size_t kBytesPerEntry = 48;
+constexpr std::size_t kBytesPerSpelling = 256;
+constexpr std::size_t kBytesPerChunkByte = 24;
+constexpr std::size_t kBytesPerSortEntry = 40;
+constexpr std::size_t kSmallestLimit = 1U << 12;
+
+void lower(std::uint32_t& limit, std::size_t most) {
+  limit = static_cast<std::uint32_t>(std::min<std::size_t>(limit, std::max(most, kSmallestLimit)));
+}
+
+Gpu describe(int ordinal) {
+  using on_gpu::check;
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "be described");
+  Gpu gpu{ordinal, properties.name, 0};
+  if (properties.major * 10 + properties.minor < kOldestCapability) {
+    throw DeviceError(gpu.name + " is older than compute capability 7.5");
+  }
+  std::size_t total_bytes = 0;
+  check(cudaSetDevice(ordinal), "be selected");
+  check(cudaMemGetInfo(&gpu.free_bytes, &total_bytes), "report its memory");
+  return gpu;
+}
+
+}  // namespace
+
+GpuSearch find_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    return {{}, "there is no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000)};
+  }
+  if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
+
+  GpuSearch search{{}, "there is no GPU"};
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    try {
+      search.gpus.push_back(describe(ordinal));
+    } catch (const DeviceError& error) {
+      search.why_none = error.what();
+    }
+  }
+  return search;
+}
+
+std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu& gpu,
+                                             std::size_t device_bytes) {
+  CudaTuning tuning;
+  lower(options.max_entries, device_bytes / 2 / kBytesPerEntry);
+  lower(options.max_spellings, device_bytes / 4 / kBytesPerSpelling);
+  lower(tuning.sort_entries, device_bytes / 8 / kBytesPerSortEntry);
+  lower(tuning.chunk_bytes, device_bytes / 8 / kBytesPerChunkByte);
+  return on_gpu::make_inverter(std::move(options), gpu.ordinal, tuning);
+}
+
+}  // namespace gpuidx
