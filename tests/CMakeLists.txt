@@ -13,6 +13,8 @@ function(gpuidx_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(reference)
 add_subdirectory(kernels)
+add_subdirectory(simt)
 add_subdirectory(input)
 add_subdirectory(index)

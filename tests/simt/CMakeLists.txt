@@ -1,0 +1,22 @@
+find_path(BOOST_CONTEXT_INCLUDE_DIR boost/context/detail/fcontext.hpp REQUIRED)
+find_library(BOOST_CONTEXT_LIBRARY boost_context REQUIRED)
+set(GPUIDX_SIMT_SANITIZERS address,undefined CACHE STRING
+  "For kernels on the emulator: address,undefined or thread")
+
+# Not sanitized: its own state passes between fibers, which ThreadSanitizer would report.
+add_library(simt STATIC fiber.cpp grid.cpp streams.cpp)
+target_include_directories(simt PUBLIC include PRIVATE ${BOOST_CONTEXT_INCLUDE_DIR})
+target_link_libraries(simt PRIVATE ${BOOST_CONTEXT_LIBRARY})
+
+# Device code is full of loads that are wider than the array's type, as CUDA code may be.
+add_library(gpuidx_emulated STATIC ${GPUIDX_CUDA_SOURCES})
+set_source_files_properties(${GPUIDX_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
+target_compile_definitions(gpuidx_emulated PUBLIC GPUIDX_SIMT=on_emulator)
+target_compile_options(gpuidx_emulated PUBLIC -O1 -g1 -UNDEBUG -fno-strict-aliasing
+  -fsanitize=${GPUIDX_SIMT_SANITIZERS} -fno-sanitize-recover=all)
+target_link_options(gpuidx_emulated PUBLIC -fsanitize=${GPUIDX_SIMT_SANITIZERS})
+target_link_libraries(gpuidx_emulated PUBLIC simt)
+
+gpuidx_add_test(simt_test
+  SOURCES devices.cpp planted_bugs_test.cpp
+  LIBRARIES inverter_suite gpuidx_emulated)

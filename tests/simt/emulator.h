@@ -1,0 +1,39 @@
+// Runs CUDA source on the CPU: a fiber a thread, a block at a time, and streams as queues.
+// Whatever CUDA forbids and the emulator can see ends the process with a message. One host thread
+// at a time may use it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace simt {
+
+// Correct code gives the same result under all three.
+enum class Schedule : std::uint8_t {
+  kForward,  // blocks and threads in order; a stream's work runs as soon as it is queued
+  kReverse,  // the opposite order; work runs only when the host waits for it
+  kRandom,   // shuffled, with a switch at every atomic; work runs at any time between
+};
+
+void set_schedule(Schedule schedule, std::uint32_t seed = 1);
+
+// New device, pinned and shared memory is full of this.
+inline constexpr std::uint8_t kPoison = 0xCD;
+
+// The rest is for the emulator's own files.
+
+Schedule schedule();
+std::size_t random_below(std::size_t limit);
+[[noreturn]] void fault(const char* what);
+
+void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
+              const std::function<void()>& kernel);
+void* shared_memory();
+void wait_for_block(unsigned line);
+void maybe_switch();
+
+// Waits for the whole warp, and gives each lane's value. Only `orders_memory` makes it a fence.
+const std::uint64_t* exchange_in_warp(std::uint64_t value, bool orders_memory);
+
+}  // namespace simt
