@@ -23,11 +23,9 @@ def read_pages(path: Path) -> Iterator[tuple[str, bytes]]:
     if path.suffix in (".html", ".htm"):
         yield "utf-8", path.read_bytes()
     elif path.name.endswith((".warc", ".warc.gz")):
-        responses = ArchiveIterator(
-            str(path), record_types=WarcRecordType.response, auto_decode="all", quirks_mode=True
-        )
-        for record in responses:
-            if record.http_content_type == "text/html" and record.http_headers.status_code == 200:
+        for record in ArchiveIterator(str(path), WarcRecordType.response, quirks_mode=True):
+            is_page = record.http_content_type == "text/html"
+            if is_page and "Content-Encoding" not in record.http_headers:
                 yield record.http_charset or "utf-8", record.reader.read()
 
 

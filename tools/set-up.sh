@@ -51,7 +51,7 @@ install_python_packages() {
 
 build_targets() {
   local packages generator=()
-  mapfile -t packages < <(read_list "$root/tools/packages")
+  mapfile -t packages <<<"$(read_list "$root/tools/packages")"
   install_packages "${packages[@]}"
   if [[ -x $root/tools/get-arrow ]]; then "$root/tools/get-arrow" >&2; fi
 
