@@ -26,3 +26,5 @@ add_library(gpuidx_engine STATIC
 target_link_libraries(gpuidx_engine
   PUBLIC gpuidx_input gpuidx_storage gpuidx_text
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)
+
+add_subdirectory(train)

@@ -15,15 +15,15 @@ namespace {
 constexpr std::size_t kMostOpenSegments = 256;
 
 struct OpenSegment {
-  OpenSegment(const Snapshot& index, const SegmentEntry& entry)
+  OpenSegment(const Snapshot& index, const SegmentEntry& entry, const OpenVisitor& open_visitor)
       : reader(index.segment_table(), entry, Access::kScan),
-        terms(reader.terms()),
+        visitor(open_visitor(reader)),
         runs(reader.runs()) {}
 
-  std::uint64_t bytes() const { return reader.bytes() + terms.bytes() + runs.size() * sizeof(Run); }
+  std::uint64_t bytes() const { return reader.bytes() + visitor.bytes + runs.size() * sizeof(Run); }
 
   SegmentReader reader;
-  TermsById terms;
+  SegmentVisitor visitor;
   std::vector<Run> runs;
 };
 
@@ -42,7 +42,7 @@ void require_segments(const Snapshot& index, std::string_view task) {
                   index.folder().string(), task));
 }
 
-void for_each_run(const Snapshot& index, std::uint64_t memory, const RunVisitor& visit) {
+void for_each_run(const Snapshot& index, std::uint64_t memory, const OpenVisitor& open_visitor) {
   const std::vector<SegmentEntry> entries = index.segments();
   // Both are by the start of each segment's next run.
   std::map<DocumentOrder, Pending> pending;
@@ -58,9 +58,9 @@ void for_each_run(const Snapshot& index, std::uint64_t memory, const RunVisitor&
       open = std::move(node.mapped());
       waiting_bytes -= open->bytes();
     } else {
-      open = std::make_unique<OpenSegment>(index, *segment.entry);
+      open = std::make_unique<OpenSegment>(index, *segment.entry, open_visitor);
     }
-    visit(open->reader, open->terms, open->runs.at(segment.next_run));
+    open->visitor.visit(open->runs.at(segment.next_run));
     if (++segment.next_run == open->runs.size()) continue;
 
     const DocumentOrder next = open->runs[segment.next_run].start;

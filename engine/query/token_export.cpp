@@ -23,10 +23,14 @@ void write_document(std::span<const TermId> entries, const TermsById& terms, Out
 
 void write_tokens(const Snapshot& index, std::uint64_t memory, Output& out) {
   require_segments(index, "export its tokens");
-  for_each_run(index, memory, [&](SegmentReader& segment, const TermsById& terms, const Run& run) {
-    for (DocId document = run.first; document < run.first + run.documents; ++document) {
-      write_document(segment.entries(document), terms, out);
-    }
+  for_each_run(index, memory, [&](SegmentReader& segment) -> SegmentVisitor {
+    TermsById terms(segment.terms());
+    const std::uint64_t bytes = terms.bytes();
+    return {bytes, [&out, &segment, terms = std::move(terms)](const Run& run) {
+              for (DocId document = run.first; document < run.first + run.documents; ++document) {
+                write_document(segment.entries(document), terms, out);
+              }
+            }};
   });
 }
 

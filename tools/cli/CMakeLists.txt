@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_executable(gpuidx
   arguments.cpp
   build.cpp
+  corpus_options.cpp
   export.cpp
   freq.cpp
   main.cpp
@@ -17,4 +18,4 @@ add_executable(gpuidx
 # Nothing here is hot, and CLI11 is slow to optimize.
 target_compile_options(gpuidx PRIVATE -O1)
 target_compile_definitions(gpuidx PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuidx PRIVATE gpuidx_engine CLI11::CLI11 fmt::fmt)
+target_link_libraries(gpuidx PRIVATE gpuidx_engine gpuidx_train CLI11::CLI11 fmt::fmt)

@@ -72,4 +72,12 @@ void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer) {
       "Words that are counted but not searched; default: english");
 }
 
+void add_vocabulary_limits(Arguments& arguments, TermFilter& filter) {
+  arguments.option(
+      "--min-count", filter.min_count,
+      "Leave out terms that occur less often; default: " + std::to_string(filter.min_count));
+  arguments.option("--min-docs", filter.min_documents, "Leave out terms in fewer documents");
+  arguments.option("--max-size", filter.max_size, "Keep only this many of the most frequent");
+}
+
 }  // namespace gpuidx::cli

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "engine/analyzer_options.h"
+#include "engine/query/ranked_terms.h"
 #include "engine/resources.h"
 #include "tools/cli/arguments.h"
 
@@ -14,5 +15,6 @@ void add_json(Arguments& arguments, bool& json);
 void add_output_file(Arguments& arguments, std::string& path);
 void add_resources(Arguments& arguments, Resources& resources);
 void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer);
+void add_vocabulary_limits(Arguments& arguments, TermFilter& filter);
 
 }  // namespace gpuidx::cli

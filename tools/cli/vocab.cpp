@@ -51,10 +51,7 @@ Command::Run define_top(Arguments& arguments) {
 
 Command::Run define_vocab(Arguments& arguments) {
   const auto request = std::make_shared<Request>();
-  TermFilter& filter = request->filter;
-  arguments.option("--min-count", filter.min_count, "Leave out terms that occur less often");
-  arguments.option("--min-docs", filter.min_documents, "Leave out terms in fewer documents");
-  arguments.option("--max-size", filter.max_size, "Keep only this many of the most frequent");
+  add_vocabulary_limits(arguments, request->filter);
   arguments.choice("--format", request->layout,
                    Choices<VocabularyLayout>{{"tsv", VocabularyLayout::kTsv},
                                              {"word2vec", VocabularyLayout::kWord2vec},

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/train/spool.h"
+#include "engine/train/vocabulary.h"
+
+namespace gpuidx {
+
+// What a window does not reach across.
+enum class Boundary : std::uint8_t { kLine, kDocument };
+
+// How a trainer sees an index.
+struct CorpusOptions {
+  CorpusOptions() { filter.min_count = 5; }
+
+  TermFilter filter;
+  Boundary boundary = Boundary::kLine;
+  std::string temp_dir;  // see temporary_folder()
+};
+
+// An index's text as one stream of entries: the ids of a vocabulary's words, in the order of the
+// documents, with one kBoundary after each line or document that has any. Other words and gaps take
+// no place. The stream is the same however the index is cut into segments. Any thread may read it.
+class Corpus {
+ public:
+  // Reads the index once, within `memory`. The stream stays in memory if it takes no more than half
+  // of that, and otherwise goes to a temporary file in `folder`.
+  Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary boundary,
+         const std::filesystem::path& folder, std::uint64_t memory);
+
+  std::uint64_t size() const { return stream_.size() / sizeof(WordId); }
+  std::uint64_t words() const { return words_; }
+
+  // Whether any word has a neighbour.
+  bool has_pairs() const { return 2 * words_ > size(); }
+
+  // A hash of the stream, by which a checkpoint knows its corpus.
+  std::uint64_t fingerprint() const { return fingerprint_; }
+
+  // The memory that it holds.
+  std::uint64_t bytes() const { return stream_.resident_bytes(); }
+
+  // Entries [first, first + count). They last until `buffer` is used again.
+  std::span<const WordId> read(std::uint64_t first, std::size_t count,
+                               std::vector<WordId>& buffer) const {
+    return stream_.view(first, count, buffer);
+  }
+
+  // Blocks cut the stream about every `block_size` entries. A cut moves on to just after a boundary
+  // if there is one within a block's length, so only longer lines are cut. A block thus has fewer
+  // than 2 * block_size entries, and may have none. Permutation gives a shuffled order of blocks.
+  std::uint64_t block_count(std::size_t block_size) const {
+    return (size() + block_size - 1) / block_size;
+  }
+  std::span<const WordId> block(std::uint64_t number, std::size_t block_size,
+                                std::vector<WordId>& buffer) const;
+
+ private:
+  Spool stream_;
+  std::uint64_t words_ = 0;
+  std::uint64_t fingerprint_ = 0;
+};
+
+}  // namespace gpuidx

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/train/corpus.h"
+#include "tools/cli/arguments.h"
+
+namespace gpuidx::cli {
+
+// The options of `cooccur` and the embedding trainers that say which words they see.
+void add_corpus_options(Arguments& arguments, CorpusOptions& corpus);
+
+}  // namespace gpuidx::cli
