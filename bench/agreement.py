@@ -27,6 +27,20 @@ def parse_vocabulary(tsv: str) -> Vocabulary:
     return {term: (int(count), int(documents)) for term, count, documents in rows}
 
 
+def count_lone_letters(corpus: Corpus, unseen_terms: set[str]) -> Vocabulary:
+    """Counts, straight from the text, the letters for which Lucene never makes a token.
+
+    UAX #29 makes a segment of each letter that joins no word. Lucene keeps those only if their
+    script is Han or Hiragana, which leaves out U+3006, for one.
+    """
+    letters = {term: ABSENT for term in unseen_terms if len(term) == 1 and term.isalpha()}
+    for document in corpus.documents():
+        for letter, (count, documents) in letters.items():
+            if found := document["text"].count(letter):
+                letters[letter] = (count + found, documents + 1)
+    return letters
+
+
 def count_unexplained(bench: Workbench, corpus: Corpus, lucene: Command) -> int:
     index = bench.scratch / "gpuidx"
     bench.build_cost(index, corpus.path)
@@ -34,11 +48,18 @@ def count_unexplained(bench: Workbench, corpus: Corpus, lucene: Command) -> int:
 
     vocab: Command = [*lucene, "vocab", corpus.path, bench.scratch / "lucene", bench.threads]
     rows = []
-    for rules, label in enumerate(["StandardAnalyzer", *(f"+ {rule}" for rule in RULES.values())]):
-        theirs = parse_vocabulary(run([*vocab, *list(RULES)[:rules]]).stdout)
+
+    def compare(label: str, theirs: Vocabulary) -> list[str]:
         differing = sorted({term for term, _ in ours.items() ^ theirs.items()})
         tokens = sum(abs(ours.get(t, ABSENT)[0] - theirs.get(t, ABSENT)[0]) for t in differing)
         rows.append([label, f"{len(theirs):,}", f"{len(differing):,}", f"{tokens:,}"])
+        return differing
+
+    for rules, label in enumerate(["StandardAnalyzer", *(f"+ {rule}" for rule in RULES.values())]):
+        theirs = parse_vocabulary(run([*vocab, *list(RULES)[:rules]]).stdout)
+        compare(label, theirs)
+    theirs |= count_lone_letters(corpus, ours.keys() - theirs.keys())
+    differing = compare("+ any letter that stands alone is a token", theirs)
 
     total = sum(count for count, _ in ours.values())
     print_table(

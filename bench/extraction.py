@@ -70,7 +70,7 @@ def main() -> None:
             options.runs,
         )
         stats = bench.stats(index)
-    accounted = stats["documents"] + sum(stats["skipped"].values())
+    accounted = stats["documents"] + stats["skipped"].get("empty", 0)
     require(accounted == pages, f"gpuidx accounts for {accounted} of {pages} pages")
     print_table(
         f"Gzipped WARC: {pages:,} pages, {html_bytes / 1e6:.0f} MB, on {options.threads} cores",
