@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "engine/text/lexicon_builder.h"
-#include "kernels/gpu.h"
 
 namespace gpuidx {
 namespace {
@@ -22,23 +21,6 @@ constexpr std::uint64_t kDriverBytes = std::uint64_t{512} << 20;
 constexpr int kSampleDocuments = 300;
 constexpr int kSampleWords = 200;
 
-DeviceChoice cpu(std::string warning = "") {
-  return {"CPU", std::move(warning), 0, make_cpu_inverter};
-}
-
-DeviceChoice checked_gpu(const Gpu& gpu, const Resources& resources,
-                         const AnalyzerSettings& analyzer) {
-  if (resources.working_memory() < 2 * kDriverBytes) {
-    throw DeviceError("a build on a GPU needs a --memory of more than 1G");
-  }
-  const std::size_t device_bytes = gpu.free_bytes / 4 * 3 / resources.thread_count();
-  DeviceChoice choice{gpu.name, "", kDriverBytes, [gpu, device_bytes](InverterOptions options) {
-                        return make_cuda_inverter(std::move(options), gpu, device_bytes);
-                      }};
-  check_against_cpu(choice.make_inverter, analyzer);
-  return choice;
-}
-
 bool same_bytes(const PackedSegment& a, const PackedSegment& b) {
   return *a.dictionary == *b.dictionary && std::ranges::equal(a.terms, b.terms) &&
          std::ranges::equal(a.postings, b.postings) && std::ranges::equal(a.stream, b.stream) &&
@@ -47,24 +29,42 @@ bool same_bytes(const PackedSegment& a, const PackedSegment& b) {
 
 }  // namespace
 
-DeviceChoice choose_device(const Resources& resources, const AnalyzerSettings& analyzer,
-                           std::optional<std::uint64_t> input_bytes) {
+GpuChoice choose_gpu(const Resources& resources, bool repays,
+                     const std::function<void(const Gpu&)>& check) {
   const bool demanded = resources.device == Device::kCuda;
-  const bool is_small = input_bytes && *input_bytes < kBytesThatRepayGpu;
-  if (!demanded && (resources.device == Device::kCpu || is_small)) return cpu();
+  if (!demanded && (resources.device == Device::kCpu || !repays)) return {};
 
   const GpuSearch search = find_gpus();
   if (search.gpus.empty()) {
-    if (!demanded) return cpu();
+    if (!demanded) return {};
     throw DeviceError(fmt::format("--device cuda: {}; use --device cpu", search.why_none));
   }
   const Gpu& gpu = *std::ranges::max_element(search.gpus, {}, &Gpu::free_bytes);
   try {
-    return checked_gpu(gpu, resources, analyzer);
+    if (resources.working_memory() < 2 * kDriverBytes) {
+      throw DeviceError("work on a GPU needs a --memory of more than 1G");
+    }
+    check(gpu);
+    return {gpu, "", kDriverBytes};
   } catch (const DeviceError& error) {
     if (demanded) throw;
-    return cpu(fmt::format("not using the {}: {}", gpu.name, error.what()));
+    return {std::nullopt, fmt::format("not using the {}: {}", gpu.name, error.what())};
   }
+}
+
+DeviceChoice choose_device(const Resources& resources, const AnalyzerSettings& analyzer,
+                           std::optional<std::uint64_t> input_bytes) {
+  const auto inverter_on = [&resources](const Gpu& gpu) -> DeviceChoice::MakeInverter {
+    const std::size_t device_bytes = gpu.free_bytes / 4 * 3 / resources.thread_count();
+    return [gpu, device_bytes](InverterOptions options) {
+      return make_cuda_inverter(std::move(options), gpu, device_bytes);
+    };
+  };
+  const bool is_small = input_bytes && *input_bytes < kBytesThatRepayGpu;
+  const GpuChoice choice = choose_gpu(
+      resources, !is_small, [&](const Gpu& gpu) { check_against_cpu(inverter_on(gpu), analyzer); });
+  return {choice.name(), choice.warning, choice.host_bytes,
+          choice.gpu ? inverter_on(*choice.gpu) : make_cpu_inverter};
 }
 
 void check_against_cpu(const DeviceChoice::MakeInverter& device, const AnalyzerSettings& analyzer) {

@@ -7,10 +7,24 @@
 #include <string>
 
 #include "engine/resources.h"
+#include "kernels/gpu.h"
 #include "kernels/inverter.h"
 #include "storage/analyzer_settings.h"
 
 namespace gpuidx {
+
+struct GpuChoice {
+  std::optional<Gpu> gpu;  // none for the CPU
+  std::string warning;
+  std::uint64_t host_bytes = 0;  // that the GPU's driver takes
+
+  std::string name() const { return gpu ? gpu->name : "CPU"; }
+};
+
+// For any job. `repays` says whether it is large enough for --device auto to start a GPU, and
+// `check` throws DeviceError if the GPU is unfit. That ends the job only if a GPU was demanded.
+GpuChoice choose_gpu(const Resources& resources, bool repays,
+                     const std::function<void(const Gpu&)>& check);
 
 struct DeviceChoice {
   using MakeInverter = std::function<std::unique_ptr<Inverter>(InverterOptions)>;
