@@ -4,7 +4,7 @@
 #include "engine/input/chunk_state.h"
 #include "engine/input/crawl_record.h"
 #include "engine/input/lines.h"
-#include "engine/input/memory_shortage.h"
+#include "engine/input/refusal.h"
 
 namespace gpuidx {
 namespace {
@@ -97,8 +97,8 @@ void Chunk::parse(DocumentBatch& batch) {
       if (run.rows) run.rows->parse(sink);
       while (next < run.slices_end) parse_slice(chunk, run.origin, chunk.slices[next++], sink);
     }
-  } catch (const MemoryShortage& shortage) {
-    throw FileError(fmt::format("{}: {}", chunk.name, shortage.what()));
+  } catch (const Refusal& refusal) {
+    throw FileError(fmt::format("{}: {}", chunk.name, refusal.what()));
   }
   chunk.runs.clear();
   chunk.bytes.clear();

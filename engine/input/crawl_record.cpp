@@ -71,7 +71,7 @@ CrawlRecord read_crawl_record(Format format, std::string_view bytes) {
 
   std::string_view content_type = envelope.content_type;
   if (equals_any_case(envelope.type, "response")) read_http(record, content_type);
-  record.charset = charset_parameter(content_type);
+  record.charset = parameter_of(content_type, "charset");
   record.media = media_of(content_type);
   if (record.media == Media::kUndeclared) record.media = media_of(envelope.payload_type);
   if (record.media == Media::kUndeclared && equals_any_case(envelope.type, "conversion")) {
@@ -83,11 +83,10 @@ CrawlRecord read_crawl_record(Format format, std::string_view bytes) {
   return record;
 }
 
-std::string_view charset_parameter(std::string_view content_type) {
-  constexpr std::string_view kName = "charset";
-  for (; content_type.size() > kName.size(); content_type.remove_prefix(1)) {
-    if (!starts_any_case(content_type, kName)) continue;
-    std::string_view value = trim_front(content_type.substr(kName.size()));
+std::string_view parameter_of(std::string_view text, std::string_view name) {
+  for (; text.size() > name.size(); text.remove_prefix(1)) {
+    if (!starts_any_case(text, name)) continue;
+    std::string_view value = trim_front(text.substr(name.size()));
     if (!value.starts_with('=')) continue;
     value.remove_prefix(std::min(value.size(), value.find_first_not_of("\"' \t", 1)));
     return value.substr(0, value.find_first_of("\"';, \t\r\n/>"));

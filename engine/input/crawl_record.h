@@ -24,7 +24,7 @@ struct CrawlRecord {
 // `bytes` begin with a whole envelope.
 CrawlRecord read_crawl_record(Format format, std::string_view bytes);
 
-// The label after "charset=" in a content type, or nothing.
-std::string_view charset_parameter(std::string_view content_type);
+// The value after "name=" in a content type or a tag, or nothing.
+std::string_view parameter_of(std::string_view text, std::string_view name);
 
 }  // namespace gpuidx

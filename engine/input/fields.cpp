@@ -26,6 +26,19 @@ std::vector<Field> wanted_fields(const ReadOptions& options) {
   return fields;
 }
 
+void FieldChoice::clear() {
+  first_ = {};
+  languages_.clear();
+}
+
+void FieldChoice::offer(Role role, std::string_view value) {
+  if (role == Role::kLanguage) {
+    languages_.append(value).push_back(',');
+  } else if (std::string_view& first = first_.at(static_cast<std::size_t>(role)); first.empty()) {
+    first = value;
+  }
+}
+
 FieldSurvey::FieldSurvey(const ReadOptions& options) : missing_(wanted_fields(options)) {
   std::erase_if(missing_, [&](const Field& field) {
     return field.role == Role::kLanguage || (field.role == Role::kId && options.id_field.empty()) ||

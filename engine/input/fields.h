@@ -1,12 +1,14 @@
 // Which fields of a JSON or Parquet record are read.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/input/document_sink.h"
 #include "engine/input/read_options.h"
 
 namespace gpuidx {
@@ -18,8 +20,21 @@ struct Field {
   std::string path;  // with dots between the names of nested fields
 };
 
-// Of the fields with one role, the first that is not empty counts; but every language does.
+// In the order of their roles, and within a role of preference.
 std::vector<Field> wanted_fields(const ReadOptions& options);
+
+// Makes a document of a record's fields. Of those with one role, the first that is not empty
+// counts; but every language does.
+class FieldChoice {
+ public:
+  void clear();
+  void offer(Role role, std::string_view value);
+  Document document() const { return {first_[0], first_[1], first_[2], languages_}; }
+
+ private:
+  std::array<std::string_view, 3> first_;  // by Role
+  std::string languages_;
+};
 
 // Watches a file for a field that none of its records has: the text, or one that the user named.
 class FieldSurvey {

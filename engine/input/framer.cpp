@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "engine/input/memory_shortage.h"
+#include "engine/input/refusal.h"
 
 namespace gpuidx {
 

@@ -4,7 +4,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <array>
+
 #include <charconv>
 #include <cstdint>
 #include <string>
@@ -82,11 +82,9 @@ std::string describe(error_code error) {
 // Visits every value of a line, which checks its syntax, and keeps those of the wanted fields.
 class JsonParser::Walker {
  public:
-  enum class Kind : std::uint8_t { kAbsent, kString, kScalar, kCompound };
-
   struct Value {
-    Kind kind = Kind::kAbsent;
-    std::string_view text;
+    std::string_view text{};
+    bool is_compound = false;
   };
 
   explicit Walker(const ReadOptions& options)
@@ -110,28 +108,21 @@ class JsonParser::Walker {
   }
 
   void deliver(RecordPlace place, DocumentSink& sink) {
-    std::array<std::string_view, 3> first;
     const Field* unusable_text = nullptr;
-    languages_.clear();
+    choice_.clear();
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      const Role role = fields_[i].role;
-      if (values_[i].kind == Kind::kAbsent) continue;
-      if (role == Role::kLanguage) {
-        languages_.append(values_[i].text).push_back(',');
-      } else if (role == Role::kText && values_[i].kind == Kind::kCompound) {
-        unusable_text = &fields_[i];
-      } else if (auto& chosen = first.at(static_cast<std::size_t>(role)); chosen.empty()) {
-        chosen = values_[i].text;
-      }
+      choice_.offer(fields_[i].role, values_[i].text);
+      if (fields_[i].role == Role::kText && values_[i].is_compound) unusable_text = &fields_[i];
     }
-    const auto [text, id, url] = first;
-    if (text.empty() && unusable_text != nullptr) {
+    Document document = choice_.document();
+    document.is_utf8 = true;
+    if (document.text.empty() && unusable_text != nullptr) {
       return sink.lose(reason::kMalformed, place.offset,
                        fmt::format("line {}: the field '{}' is a list or an object, not text",
                                    place.number, unusable_text->path));
     }
     for (const std::string_view repair : repairs_) sink.repair(repair);
-    sink.add(place, {text, id, url, languages_, true});
+    sink.add(place, document);
   }
 
   void release_large_buffers() {
@@ -177,16 +168,16 @@ class JsonParser::Walker {
     if (token.starts_with('"')) {
       std::string_view text;
       const error_code error = value.get_string().get(text);
-      if (named) keep({Kind::kString, text});
+      if (named) keep({text});
       return error;
     }
     if (token.starts_with('{') || token.starts_with('[')) {
-      if (named) keep({Kind::kCompound, {}});
+      if (named) keep({.is_compound = true});
       return depth < kMaxJsonDepth ? walk_compound(value, token.front(), depth + 1, named)
                                    : simdjson::DEPTH_ERROR;
     }
     const std::string_view scalar = trim(token);
-    if (named && scalar != "null" && scalar != "NaN") keep({Kind::kScalar, scalar});
+    if (named && scalar != "null" && scalar != "NaN") keep({scalar});
     return is_scalar(scalar) ? SUCCESS : simdjson::TAPE_ERROR;
   }
 
@@ -215,7 +206,7 @@ class JsonParser::Walker {
   std::vector<Value> values_;  // one for each field
   json::parser parser_;
   std::string path_;
-  std::string languages_;
+  FieldChoice choice_;
   Buffer mended_;
   std::vector<std::string_view> repairs_;
   FieldSurvey* survey_ = nullptr;

@@ -1,25 +1,31 @@
 #pragma once
 
+#include <string_view>
+
 #include "engine/input/crawl_record.h"
 #include "engine/input/document_sink.h"
-#include "engine/input/source.h"
+#include "engine/input/html_text.h"
+#include "engine/input/http_body.h"
 
 namespace gpuidx {
 
+// Turns the records of a crawl, and HTML files, into documents.
 class PageParser {
  public:
-  explicit PageParser(const ReadLimits&) {}
+  explicit PageParser(const ReadLimits& limits) : http_(limits) {}
 
-  void parse_record(const CrawlRecord& record, RecordPlace place, DocumentSink& sink) {
-    if (!record.skip_reason.empty()) return sink.skip(record.skip_reason);
-    if (record.media != Media::kPlainText) return parse_file({}, false, place, sink);
-    sink.add(place,
-             {record.body, record.envelope.id, record.envelope.url, record.envelope.languages});
-  }
+  void parse_record(const CrawlRecord& record, RecordPlace place, DocumentSink& sink);
+  void parse_file(std::string_view html, bool is_decoded, RecordPlace place, DocumentSink& sink);
 
-  void parse_file(std::string_view, bool, RecordPlace place, DocumentSink& sink) {
-    sink.lose(reason::kUnreadable, place.offset, "this build cannot read HTML");
-  }
+ private:
+  void parse_body(const CrawlRecord& record, RecordPlace place, DocumentSink& sink);
+  void add_page(Document page, Media media, std::string_view charset, RecordPlace place,
+                DocumentSink& sink);
+  void release();
+
+  HttpBodyDecoder http_;
+  HtmlText html_;
+  Buffer utf8_;
 };
 
 }  // namespace gpuidx

@@ -12,8 +12,8 @@
 
 #include "engine/error.h"
 #include "engine/input/chunk_state.h"
-#include "engine/input/memory_shortage.h"
 #include "engine/input/part.h"
+#include "engine/input/refusal.h"
 
 namespace gpuidx {
 namespace {
@@ -66,8 +66,8 @@ class FileSource final : public Source {
       full = position_.offset - start > goal / 2 || (!chunk.runs.empty() && chunk.runs.back().rows);
     }
     return position_.offset > start;
-  } catch (const MemoryShortage& shortage) {
-    throw FileError(fmt::format("{}: {}", name_, shortage.what()));
+  } catch (const Refusal& refusal) {
+    throw FileError(fmt::format("{}: {}", name_, refusal.what()));
   }
 
   void step(Chunk::State& chunk, Demand demand) {

@@ -1,0 +1,229 @@
+#include "engine/input/html_text.h"
+
+#include <libxml/HTMLparser.h>
+#include <libxml/parserInternals.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <string>
+#include <unordered_map>
+
+#include "engine/input/ascii.h"
+#include "engine/input/crawl_record.h"
+
+namespace gpuidx {
+namespace {
+
+// Stands for '&' while libxml2 reads, which leaves references to HtmlReferences.
+constexpr char kAmpersand = '\x7F';
+
+// libxml2 searches the open elements at every end tag, so it is made to forget the outer ones.
+constexpr int kOpenElements = 64;
+
+enum class Display : std::uint8_t { kInline, kBlock, kPreformatted, kHidden };
+
+Display display_of(std::string_view element) {
+  static const auto kDisplays = [] {
+    std::unordered_map<std::string_view, Display> displays;
+    const auto add = [&](Display display, std::string_view names) {
+      while (!names.empty()) displays.emplace(split_off(names, ' '), display);
+    };
+    add(Display::kBlock,
+        "address article aside blockquote body br button caption center dd details dialog dir div "
+        "dl dt fieldset figcaption figure footer form frame h1 h2 h3 h4 h5 h6 header hgroup hr img "
+        "input legend li main marquee menu nav object ol optgroup option p rt search section "
+        "select "
+        "summary svg table tbody td text tfoot th thead title tr ul");
+    add(Display::kPreformatted, "listing plaintext pre textarea xmp");
+    // The parser itself tells scripts and styles from text.
+    add(Display::kHidden, "audio canvas datalist iframe noembed noframes noscript template video");
+    return displays;
+  }();
+  const auto found = kDisplays.find(element);
+  return found == kDisplays.end() ? Display::kInline : found->second;
+}
+
+std::string_view view_of(const xmlChar* name) { return reinterpret_cast<const char*>(name); }
+
+}  // namespace
+
+// Receives the parser's events for one page.
+class HtmlText::Page {
+ public:
+  Page(std::span<char> html, HtmlText& owner)
+      : parser_(htmlCreateMemoryParserCtxt(html.data(), static_cast<int>(html.size())),
+                htmlFreeParserCtxt),
+        references_(owner.references_),
+        text_(owner.text_) {
+    if (!parser_) throw std::bad_alloc();
+  }
+
+  bool parse() {
+    htmlCtxtUseOptions(parser_.get(), HTML_PARSE_RECOVER | HTML_PARSE_NONET |
+                                          HTML_PARSE_IGNORE_ENC | static_cast<int>(XML_PARSE_HUGE));
+    xmlSwitchEncoding(parser_.get(), XML_CHAR_ENCODING_UTF8);
+    xmlDictSetLimit(parser_->dict, kMaxHtmlNameBytes);
+    listen();
+    htmlParseDocument(parser_.get());
+    if (exception_) std::rethrow_exception(exception_);
+    write_held();
+    if (parser_->errNo == XML_ERR_NO_MEMORY) throw std::bad_alloc();
+    const std::array<xmlChar, 128> longer_than_any_name{'?'};
+    return !refused_ && xmlDictLookup(parser_->dict, longer_than_any_name.data(),
+                                      longer_than_any_name.size()) != nullptr;
+  }
+
+ private:
+  // Exceptions must not pass through the parser.
+  template <class Handle>
+  static void relay(void* self, Handle handle) noexcept {
+    Page& page = *static_cast<Page*>(self);
+    try {
+      handle(page);
+    } catch (...) {
+      page.exception_ = std::current_exception();
+    }
+  }
+
+  void listen() {
+    parser_->userData = this;
+    xmlSAXHandler& events = *parser_->sax = {};
+    events.initialized = XML_SAX2_MAGIC;
+    events.startElement = [](void* self, const xmlChar* name, const xmlChar** attributes) {
+      relay(self, [&](Page& page) { page.open(view_of(name), attributes); });
+    };
+    events.endElement = [](void* self, const xmlChar* name) {
+      relay(self, [&](Page& page) { page.close(view_of(name)); });
+    };
+    events.characters = [](void* self, const xmlChar* text, int size) {
+      relay(self, [&](Page& page) {
+        page.hold({reinterpret_cast<const char*>(text), size + 0UL});
+      });
+    };
+    events.ignorableWhitespace = events.characters;
+    events.cdataBlock = [](void* /*self*/, const xmlChar* /*script*/, int /*size*/) {};
+    // An end tag that is out of order, or whose element was forgotten, comes as an error.
+    events.serror = [](void* self, auto* error) {
+      if (error->code != XML_ERR_TAG_NAME_MISMATCH || error->str1 == nullptr) return;
+      relay(self, [&](Page& page) { page.close(error->str1); });
+    };
+  }
+
+  void open(std::string_view element, const xmlChar** attributes) {
+    std::size_t count = 0;
+    while (attributes != nullptr && attributes[2 * count] != nullptr) ++count;
+    if (count > kMaxHtmlAttributes) {
+      refused_ = true;
+      return xmlStopParser(parser_.get());
+    }
+    if (parser_->nameNr > kOpenElements) forget_outer_elements();
+
+    write_held();
+    const Display display = display_of(element);
+    if (display == Display::kHidden && hidden_by_.empty()) hidden_by_ = element;
+    if (element == hidden_by_) ++hidden_depth_;
+    if (display == Display::kPreformatted) preformatted_ = true;
+    separate(display);
+  }
+
+  void close(std::string_view element) {
+    write_held();
+    const Display display = display_of(element);
+    if (element == hidden_by_ && --hidden_depth_ == 0) hidden_by_ = {};
+    if (display == Display::kPreformatted) preformatted_ = false;
+    separate(display);
+  }
+
+  void forget_outer_elements() {
+    constexpr int kRoots = 2;  // html and body
+    constexpr int kKept = kOpenElements / 2;
+    const xmlChar** names = parser_->nameTab;
+    std::copy_n(names + parser_->nameNr - kKept, kKept, names + kRoots);
+    parser_->nameNr = kRoots + kKept;
+  }
+
+  void separate(Display display) {
+    if (display != Display::kInline && hidden_by_.empty()) separator_ = '\n';
+  }
+
+  // The parser delivers long text in pieces, which may split a reference. So text waits for a tag.
+  void hold(std::string_view text) {
+    if (hidden_by_.empty()) held_.append(text);
+  }
+
+  void write_held() {
+    for (std::string_view text = held_; !text.empty();) {
+      const std::size_t size = text.size();
+      const std::string_view plain = split_off(text, kAmpersand);
+      append(plain);
+      if (plain.size() < size) append(references_.decode(text));
+    }
+    held_.clear();
+  }
+
+  void append(std::string_view text) {
+    const std::size_t begin = text_.size();
+    text_.resize(begin + text.size() + 1);
+    char* next = text_.data() + begin;
+    for (const char c : text) {
+      if (is_space(c)) {
+        separator_ = separator_ == '\n' || (preformatted_ && is_line_end(c)) ? '\n' : ' ';
+        continue;
+      }
+      if (separator_ != 0 && next != text_.data()) *next++ = separator_;
+      separator_ = 0;
+      *next++ = c;
+    }
+    text_.resize(next - text_.data());
+  }
+
+  std::unique_ptr<htmlParserCtxt, void (*)(htmlParserCtxtPtr)> parser_;
+  HtmlReferences& references_;
+  Buffer& text_;
+  std::string held_;
+  std::string_view hidden_by_;  // the outermost hidden element that is open
+  std::size_t hidden_depth_ = 0;
+  char separator_ = 0;  // owed before the next text
+  bool preformatted_ = false;
+  bool refused_ = false;
+  std::exception_ptr exception_;
+};
+
+std::optional<std::string_view> HtmlText::extract(std::span<char> html) {
+  static std::once_flag initialized;
+  std::call_once(initialized, xmlInitParser);
+  text_.clear();
+  if (html.empty()) return text_.view();
+  for (char& c : html) {
+    const bool is_control = static_cast<unsigned char>(c) < ' ' && !is_line_end(c);
+    c = is_control || c == kAmpersand ? ' ' : c == '&' ? kAmpersand : c;
+  }
+  if (!Page(html, *this).parse()) return std::nullopt;
+  return text_.view();
+}
+
+std::string_view declared_charset(std::string_view html) {
+  // The standard says 1,024 bytes, but browsers also heed a later tag, and so pages have them.
+  constexpr std::size_t kSearchedBytes = std::size_t{64} << 10;
+  html = html.substr(0, kSearchedBytes);
+  std::string_view xml_encoding;
+  for (split_off(html, '<'); !html.empty(); split_off(html, '<')) {
+    if (html.starts_with("!--")) {
+      html.remove_prefix(std::min(html.size(), html.find("-->")));
+    } else if (html.starts_with("?xml")) {
+      xml_encoding = parameter_of(split_off(html, '>'), "encoding");
+    } else if (starts_any_case(html, "meta")) {
+      const std::string_view tag = split_off(html, '>');
+      const std::string_view label = parameter_of(tag, "charset");
+      if (!label.empty() && parameter_of(tag, "name").empty()) return label;
+    }
+  }
+  return xml_encoding;
+}
+
+}  // namespace gpuidx
