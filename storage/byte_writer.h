@@ -10,20 +10,25 @@
 
 namespace gpuidx {
 
+// A Writer of whole bytes, to memory that is known to have room.
+struct ByteCursor {
+  char* at;
+
+  void put(std::uint64_t byte, std::uint32_t /*width*/) { *at++ = static_cast<char>(byte); }
+};
+
+inline std::size_t shared_length(std::string_view a, std::string_view b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
 // Writes what ByteReader reads.
 class ByteWriter {
  public:
-  void byte(std::uint8_t value) {
-    *room(1) = static_cast<char>(value);
-    ++size_;
-  }
-
   void varint(std::uint64_t value) {
     constexpr std::size_t kLongestVarint = 10;
-    auto* const begin = reinterpret_cast<std::uint8_t*>(room(kLongestVarint + kBitSlack));
-    BitWriter out(begin);
+    ByteCursor out{room(kLongestVarint)};
     put_varint(out, value);
-    size_ += out.position() - begin;
+    size_ = out.at - buffer_.data();
   }
 
   void bytes(std::string_view text) {
@@ -38,7 +43,7 @@ class ByteWriter {
 
   // The length of the start that `text` shares with `previous`, then the rest as a string.
   void front_coded(std::string_view text, std::string_view previous) {
-    const std::size_t shared = std::ranges::mismatch(text, previous).in1 - text.begin();
+    const std::size_t shared = shared_length(text, previous);
     varint(shared);
     string(text.substr(shared));
   }

@@ -3,30 +3,47 @@
 #include <cstring>
 #include <utility>
 
+#include "storage/byte_writer.h"
+
 namespace gpuidx {
 
+namespace {
+
+constexpr std::size_t kMostEntryBytes = kMaxTermBytes + 64;
+
+}  // namespace
+
 TermWriter::TermWriter(TableWriter& out, std::string prefix, TermLayout layout)
-    : out_(out), key_(std::move(prefix)), prefix_size_(key_.size()), layout_(layout) {}
+    : out_(out),
+      prefix_(std::move(prefix)),
+      layout_(layout),
+      block_(kTermsPerBlock * kMostEntryBytes, '\0') {}
 
 void TermWriter::add(std::string_view term, const TermCounts& counts, const TermPlace& place) {
   const bool in_segment = layout_ == TermLayout::kSegment;
-  if (in_segment && block_terms_ == 0) block_.varint(place.posting_offset);
-  block_.front_coded(term, std::string_view(key_).substr(prefix_size_));
-  block_.varint(counts.count);
-  if (counts.count != 1) block_.varint(counts.documents);
+  ByteCursor out{block_.data() + block_size_};
+  if (in_segment && block_terms_ == 0) put_varint(out, place.posting_offset);
+  const std::size_t shared = shared_length(term, {last_.data(), last_size_});
+  put_varint(out, shared);
+  put_varint(out, term.size() - shared);
+  for (std::size_t i = shared; i < term.size(); ++i) *out.at++ = last_[i] = term[i];
+  last_size_ = term.size();
+  put_varint(out, counts.count);
+  if (counts.count != 1) put_varint(out, counts.documents);
   if (in_segment) {
-    block_.varint(place.id);
-    block_.varint(place.posting_bytes);
+    put_varint(out, place.id);
+    put_varint(out, place.posting_bytes);
   }
-  key_.erase(prefix_size_).append(term);
+  block_size_ = out.at - block_.data();
   if (++block_terms_ == kTermsPerBlock) flush();
 }
 
 void TermWriter::flush() {
-  if (block_terms_ != 0) out_.add(key_, block_.view());
-  key_.erase(prefix_size_);
-  block_.clear();
+  if (block_terms_ == 0) return;
+  out_.add(prefix_ + std::string(last_.data(), last_size_), {block_.data(), block_size_});
+  block_size_ = 0;
   block_terms_ = 0;
+  last_size_ = 0;
 }
 
 bool TermCursor::seek(std::string_view first) {

@@ -19,7 +19,6 @@
 #include "kernels/common/byte_reader.h"
 #include "kernels/common/stream_codec.h"
 #include "storage/analyzer_settings.h"
-#include "storage/byte_writer.h"
 #include "storage/table.h"
 
 namespace gpuidx {
@@ -66,11 +65,13 @@ class TermWriter {
 
  private:
   TableWriter& out_;
-  std::string key_;  // the prefix, then the block's last term
-  std::size_t prefix_size_;
+  std::string prefix_;
   TermLayout layout_;
-  ByteWriter block_;
+  std::string block_;  // with room for the longest
+  std::size_t block_size_ = 0;
   std::size_t block_terms_ = 0;
+  std::array<char, kMaxTermBytes> last_{};
+  std::size_t last_size_ = 0;
 };
 
 class TermCursor {

@@ -7,7 +7,9 @@
 // the classes are then about equally likely, so the code comes close to the entropy.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "kernels/common/bit_io.h"
 #include "kernels/common/host_device.h"
@@ -43,30 +45,40 @@ GPUIDX_HOST_DEVICE constexpr TermId class_base(std::uint32_t size_class) {
 
 struct StreamCode {
   std::uint32_t offset;
-  std::uint8_t size_class;
-  std::uint8_t width;
+  std::uint32_t size_class;
+  std::uint32_t width;
 };
 
+// A float's exponent gives the logarithm in a form that vectorizes. It is exact where it matters,
+// below 2^24.
 GPUIDX_HOST_DEVICE StreamCode stream_code(TermId id) {
-  if (id >= class_base(kWideClass + 1)) [[unlikely]] {
-    return {id - class_base(kWideClass + 1), kWideClass + 1, kWidestBits};
-  }
-  const std::uint32_t doublings = bits_needed((id + 1) >> 1);
-  const std::uint32_t size_class = doublings < kWideClass ? doublings : kWideClass;
-  const std::uint32_t width = size_class + (size_class == kWideClass) * (kWideBits - kWideClass);
-  return {id + 1 - (1U << size_class), static_cast<std::uint8_t>(size_class),
-          static_cast<std::uint8_t>(width)};
+  constexpr std::uint32_t kMantissaBits = 23;
+  constexpr std::uint32_t kExponentBias = 127;
+  const auto rank = static_cast<float>(static_cast<std::int32_t>(id + 1));
+  std::uint32_t rank_bits = 0;
+  memcpy(&rank_bits, &rank, sizeof rank);
+  const std::uint32_t doublings = (rank_bits >> kMantissaBits) - kExponentBias;
+  const std::uint32_t last_class = id >= class_base(kWideClass + 1) ? kWideClass + 1 : kWideClass;
+  const std::uint32_t size_class = doublings < last_class ? doublings : last_class;
+  return {id - class_base(size_class), size_class, class_width(size_class)};
 }
 
-// Packs a block of `size` entries; code_at(i) gives the StreamCode of the i-th. It puts them in
-// pairs, since each put waits for the one before.
+// Packs a block of `size` entries; code_at(i) gives the StreamCode of the i-th. It puts several at
+// a time, since each put waits for the one before.
 template <class Writer, class CodeAt>
-GPUIDX_HOST_DEVICE void pack_stream_block(Writer& out, std::uint32_t size, CodeAt&& code_at) {
-  for (std::uint32_t i = 1; i < size; i += 2) {
-    out.put(code_at(i - 1).size_class | code_at(i).size_class << kSizeClassBits, 8);
+GPUIDX_HOST_DEVICE void pack_stream_block(Writer& out, std::size_t size, CodeAt&& code_at) {
+  constexpr std::size_t kClassesPerPut = 8;
+  std::size_t done = 0;
+  for (; done + kClassesPerPut <= size; done += kClassesPerPut) {
+    std::uint32_t classes = 0;
+    for (std::size_t i = 0; i < kClassesPerPut; ++i) {
+      classes |= code_at(done + i).size_class << i * kSizeClassBits;
+    }
+    out.put(classes, kClassesPerPut * kSizeClassBits);
   }
-  if (size % 2 != 0) out.put(code_at(size - 1).size_class, 8);
-  for (std::uint32_t i = 1; i < size; i += 2) {
+  for (; done < size; ++done) out.put(code_at(done).size_class, kSizeClassBits);
+  out.align();
+  for (std::size_t i = 1; i < size; i += 2) {
     const StreamCode first = code_at(i - 1);
     const StreamCode second = code_at(i);
     out.put(first.offset | std::uint64_t{second.offset} << first.width, first.width + second.width);

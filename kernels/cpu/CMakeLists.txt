@@ -4,5 +4,6 @@ add_library(gpuidx_cpu STATIC
   spelling_table.cpp
   string_sorter.cpp
   tokenizer.cpp)
+set_source_files_properties(segment_packer.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(gpuidx_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(gpuidx_cpu PRIVATE hwy::hwy hwy::hwy_contrib lib::xxhash)

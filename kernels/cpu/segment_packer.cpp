@@ -40,7 +40,8 @@ void lay_out_lists(Work& work) {
 
 // Turns a document's spelling numbers into its entries, in place. The lookups are a loop of their
 // own, and start the next loop's, because short loops overlap their cache misses best.
-HWY_NOINLINE std::span<const TermId> to_entries(const Work& work, std::span<std::uint32_t> numbers) {
+HWY_NOINLINE std::span<const TermId> to_entries(const Work& work,
+                                                std::span<std::uint32_t> numbers) {
   const TermId* const id_of = work.id_of.data();
   const Work::Tally* const tallies = work.tallies.data();
   std::size_t size = 0;
@@ -56,16 +57,24 @@ HWY_NOINLINE std::span<const TermId> to_entries(const Work& work, std::span<std:
   return numbers.first(size);
 }
 
-// Returns the ids that the entries hold, and leaves their frequencies in the tallies.
+// Returns the ids that the entries hold, and leaves their frequencies in the tallies. In one loop,
+// each tally's load would wait to learn the address of the store before it.
 HWY_NOINLINE std::span<const TermId> tally(Work& work, std::span<const TermId> entries) {
+  constexpr std::size_t kStep = 512;
   Work::Tally* const tallies = work.tallies.data();
-  const Posting* const lists = work.lists.data();
   TermId* const distinct = work.distinct.data();
+  std::array<std::uint32_t, kStep> earlier;
   std::size_t size = 0;
-  for (const TermId id : entries) {
-    __builtin_prefetch(lists + tallies[id].next, 1);
-    distinct[size] = id;
-    size += tallies[id].frequency++ == 0 ? 1 : 0;
+  for (; !entries.empty(); entries = entries.subspan(std::min(kStep, entries.size()))) {
+    const std::size_t count = std::min(kStep, entries.size());
+    for (std::size_t i = 0; i < count; ++i) earlier[i] = tallies[entries[i]].frequency++;
+    for (std::size_t i = 0; i < count; ++i) {
+      distinct[size] = entries[i];
+      size += earlier[i] == 0 ? 1 : 0;
+    }
+  }
+  for (const TermId id : std::span(distinct, size)) {
+    __builtin_prefetch(&work.lists[tallies[id].next], 1);
   }
   return {distinct, size};
 }
@@ -80,13 +89,23 @@ HWY_NOINLINE void append_postings(Work& work, DocId document, std::span<const Te
   }
 }
 
+// The codes go into an array a field, which lets the compiler work them out in vectors.
 HWY_NOINLINE std::uint32_t pack_entries(std::span<const TermId> entries, std::uint8_t* stream) {
   BitWriter out(stream);
-  std::array<StreamCode, kStreamBlock> codes;
+  std::array<std::uint32_t, kStreamBlock> offsets;
+  std::array<std::uint32_t, kStreamBlock> classes;
+  std::array<std::uint32_t, kStreamBlock> widths;
   for (std::size_t first = 0; first < entries.size(); first += kStreamBlock) {
-    const std::uint32_t size = std::min<std::size_t>(kStreamBlock, entries.size() - first);
-    for (std::uint32_t i = 0; i < size; ++i) codes[i] = stream_code(entries[first + i]);
-    pack_stream_block(out, size, [&](std::uint32_t i) { return codes[i]; });
+    const std::size_t size = std::min<std::size_t>(kStreamBlock, entries.size() - first);
+    for (std::size_t i = 0; i < size; ++i) {
+      const StreamCode code = stream_code(entries[first + i]);
+      offsets[i] = code.offset;
+      classes[i] = code.size_class;
+      widths[i] = code.width;
+    }
+    pack_stream_block(out, size, [&](std::size_t i) {
+      return StreamCode{offsets[i], classes[i], widths[i]};
+    });
   }
   return out.position() - stream;
 }

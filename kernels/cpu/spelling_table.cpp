@@ -12,8 +12,8 @@ namespace {
 constexpr std::uint32_t kKeyBytes = 24;
 constexpr std::uint64_t kLongMark = ~std::uint64_t{0};
 constexpr std::array<std::uint64_t, 3> kOverlongKey = {kLongMark, 0, 0};
-constexpr unsigned kFirstSlotBits = 12;
-constexpr unsigned kCheapSlotBits = 18;  // up to here the table grows fourfold
+constexpr std::size_t kFirstSlots = std::size_t{1} << 12;
+constexpr std::size_t kCheapSlots = std::size_t{1} << 18;  // up to here the table grows fourfold
 
 // From byte kKeyBytes - n on, this is a mask that keeps n bytes.
 constexpr auto kKeepBytes = [] {
@@ -45,15 +45,16 @@ std::string_view spelling_at(const TokenGroup& tokens, std::uint32_t i) {
 
 }  // namespace
 
-SpellingTable::SpellingTable() : slot_bits_(kFirstSlotBits), slots_(1U << kFirstSlotBits) {
+SpellingTable::SpellingTable() : hasher_{{}, kFirstSlots - 1}, slots_(kFirstSlots) {
   std::random_device random;
-  for (std::uint64_t& word : seed_) word = std::uniform_int_distribution<std::uint64_t>()(random);
+  for (std::uint64_t& word : hasher_.seed)
+    word = std::uniform_int_distribution<std::uint64_t>()(random);
   place_markers();
 }
 
 // All the group's slots are fetched before any is needed, so their cache misses overlap.
 void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
-  while (2 * (spellings_.size() + TokenGroup::kCapacity) > std::size_t{1} << slot_bits_) grow();
+  while (2 * (spellings_.size() + TokenGroup::kCapacity) > slot_count()) grow();
 
   struct Probe {
     Key key;
@@ -61,6 +62,7 @@ void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
   };
   std::array<Probe, TokenGroup::kCapacity> probes;
   const std::uint32_t count = tokens.size;
+  const Hasher hasher = hasher_;  // a copy, which no store can be taken to change
   Slot* const slots = slots_.data();
   for (std::uint32_t i = 0; i < count; ++i) {
     const std::uint8_t* at = tokens.text + tokens.begins[i];
@@ -73,7 +75,7 @@ void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
     } else {
       key = long_key(spelling_at(tokens, i));
     }
-    probes[i] = {key, home_of(key)};
+    probes[i] = {key, hasher.home_of(key)};
     __builtin_prefetch(slots + probes[i].home);
   }
 
@@ -90,7 +92,7 @@ void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
 
 void SpellingTable::drain(std::vector<std::uint32_t>& counts) {
   counts.assign(kFirstTerm + spellings_.size(), 0);
-  for (Slot& slot : std::span(slots_.data(), std::size_t{1} << slot_bits_)) {
+  for (Slot& slot : std::span(slots_.data(), slot_count())) {
     counts[slot.number] += slot.count;  // an empty slot adds nothing
     slot = {};
   }
@@ -100,19 +102,19 @@ void SpellingTable::drain(std::vector<std::uint32_t>& counts) {
 
 SpellingTable::Key SpellingTable::long_key(std::string_view spelling) const {
   if (spelling.size() > kMaxSpellingBytes) return kOverlongKey;
-  return {XXH3_64bits_withSeed(spelling.data(), spelling.size(), seed_[0]) | 1, 0, kLongMark};
+  return {XXH3_64bits_withSeed(spelling.data(), spelling.size(), hasher_.seed[0]) | 1, 0,
+          kLongMark};
 }
 
-inline std::size_t SpellingTable::home_of(const Key& key) const {
+inline std::size_t SpellingTable::Hasher::home_of(const Key& key) const {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  const std::uint64_t head = fold_product(key[0] ^ seed_[0], key[1] ^ seed_[1]);
-  return fold_product(head ^ key[2] ^ seed_[2], kGoldenRatio) >> (64 - slot_bits_);
+  const std::uint64_t head = fold_product(key[0] ^ seed[0], key[1] ^ seed[1]);
+  return fold_product(head ^ key[2], kGoldenRatio) & last_slot;
 }
 
 SpellingTable::Slot& SpellingTable::find_slowly(const Key& key, std::size_t home,
                                                 std::string_view spelling) {
-  const std::size_t last = (std::size_t{1} << slot_bits_) - 1;
-  for (std::size_t i = home;; i = (i + 1) & last) {
+  for (std::size_t i = home;; i = (i + 1) & hasher_.last_slot) {
     Slot& slot = slots_[i];
     if (same_key(slot.key, key)) {
       if (key[2] != kLongMark || spellings_[slot.number - kFirstTerm] == spelling) return slot;
@@ -125,9 +127,8 @@ SpellingTable::Slot& SpellingTable::find_slowly(const Key& key, std::size_t home
 }
 
 void SpellingTable::place(const Slot& slot) {
-  const std::size_t last = (std::size_t{1} << slot_bits_) - 1;
-  std::size_t i = home_of(slot.key);
-  while (slots_[i].key[0] != 0) i = (i + 1) & last;
+  std::size_t i = hasher_.home_of(slot.key);
+  while (slots_[i].key[0] != 0) i = (i + 1) & hasher_.last_slot;
   slots_[i] = slot;
 }
 
@@ -139,9 +140,9 @@ void SpellingTable::place_markers() {
 
 void SpellingTable::grow() {
   const HugeArray<Slot> old = std::move(slots_);
-  const std::span old_slots(old.data(), std::size_t{1} << slot_bits_);
-  slot_bits_ += slot_bits_ < kCheapSlotBits ? 2 : 1;
-  slots_ = HugeArray<Slot>(std::size_t{1} << slot_bits_);
+  const std::span old_slots(old.data(), slot_count());
+  hasher_.last_slot = old_slots.size() * (old_slots.size() < kCheapSlots ? 4 : 2) - 1;
+  slots_ = HugeArray<Slot>(slot_count());
   for (const Slot& slot : old_slots) {
     if (slot.key[0] != 0) place(slot);
   }

@@ -39,15 +39,21 @@ class SpellingTable {
     std::uint32_t count;
   };
 
+  struct Hasher {
+    std::array<std::uint64_t, 2> seed;  // random, so that no text can be made to collide
+    std::size_t last_slot;
+
+    std::size_t home_of(const Key& key) const;
+  };
+
+  std::size_t slot_count() const { return hasher_.last_slot + 1; }
   Key long_key(std::string_view spelling) const;
-  std::size_t home_of(const Key& key) const;
   Slot& find_slowly(const Key& key, std::size_t home, std::string_view spelling);
   void place(const Slot& slot);
   void place_markers();
   void grow();
 
-  Key seed_;  // random, so that no text can be made to collide
-  unsigned slot_bits_;
+  Hasher hasher_;
   HugeArray<Slot> slots_;
   StringList spellings_;
 };
