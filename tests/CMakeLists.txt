@@ -13,6 +13,7 @@ function(gpuidx_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(reference)
 add_subdirectory(kernels)
 add_subdirectory(simt)
