@@ -23,9 +23,24 @@ class ExactBitWriter {
  public:
   __device__ explicit ExactBitWriter(DeviceSpan<std::uint8_t> out) : out_(out) {}
 
-  // `value` must fit in `width` bits, at most 32.
+  // `value` must fit in `width` bits.
   __device__ void put(std::uint64_t value, std::uint32_t width) {
-    pending_ |= value << used_;
+    if (width > 32) {
+      put_narrow(static_cast<std::uint32_t>(value), 32);
+      value >>= 32;
+      width -= 32;
+    }
+    put_narrow(static_cast<std::uint32_t>(value), width);
+  }
+
+  __device__ void align() {
+    used_ = bytes_for_bits(used_) * 8;
+    while (used_ > 0) store<std::uint8_t>();
+  }
+
+ private:
+  __device__ void put_narrow(std::uint32_t value, std::uint32_t width) {
+    pending_ |= std::uint64_t{value} << used_;
     used_ += width;
     while (used_ >= 32) {
       if (reinterpret_cast<std::uintptr_t>(&out_[at_]) % sizeof(std::uint32_t) == 0) {
@@ -36,12 +51,6 @@ class ExactBitWriter {
     }
   }
 
-  __device__ void align() {
-    used_ = bytes_for_bits(used_) * 8;
-    while (used_ > 0) store<std::uint8_t>();
-  }
-
- private:
   template <class Unit>
   __device__ void store() {
     constexpr std::uint32_t kBytes = sizeof(Unit);
