@@ -1,5 +1,6 @@
 # tests/simt compiles these a second time, over the emulator.
 set(sources
+  gpu.cpp
   histogram.cu
   inverter.cpp
   merge.cu
@@ -17,7 +18,7 @@ list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GPUIDX_CUDA_SOURCES ${sources} CACHE INTERNAL "")
 
 if(GPUIDX_HAS_CUDA)
-  add_library(gpuidx_gpu STATIC gpu.cpp ${sources})
+  add_library(gpuidx_gpu STATIC ${sources})
   target_link_libraries(gpuidx_gpu PRIVATE CUDA::cudart_static)
 else()
   add_library(gpuidx_gpu STATIC ../no_gpu.cpp)

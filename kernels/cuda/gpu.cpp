@@ -24,7 +24,7 @@ void lower(std::uint32_t& limit, std::size_t most) {
 }
 
 Gpu describe(int ordinal) {
-  using on_gpu::check;
+  using GPUIDX_SIMT::check;
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "be described");
   Gpu gpu{ordinal, properties.name, 0};
@@ -65,7 +65,7 @@ std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu&
   lower(options.max_spellings, device_bytes / 4 / kBytesPerSpelling);
   lower(tuning.sort_entries, device_bytes / 8 / kBytesPerSortEntry);
   lower(tuning.chunk_bytes, device_bytes / 8 / kBytesPerChunkByte);
-  return on_gpu::make_inverter(std::move(options), gpu.ordinal, tuning);
+  return GPUIDX_SIMT::make_inverter(std::move(options), gpu.ordinal, tuning);
 }
 
 }  // namespace gpuidx

@@ -18,7 +18,7 @@ namespace gpuidx {
 // Hears of each stage as it ends. The stages then run one at a time, with no overlap.
 using StageObserver = std::function<void(std::string_view stage)>;
 
-// No setting changes the result. bench/kernels.cpp is the place to choose the defaults.
+// No setting changes the result. kernels_bench is the place to choose the defaults.
 struct CudaTuning {
   std::uint32_t chunk_bytes = 4U << 20;   // text goes to the device in chunks of about this size
   std::uint32_t sort_entries = 1U << 22;  // a sorted block's size, unless one document is larger

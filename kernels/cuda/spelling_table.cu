@@ -222,6 +222,8 @@ void SpellingTable::make_room(std::uint32_t tokens, std::uint32_t text_bytes) {
     throw DeviceError("a batch has too many distinct words for the GPU");
   }
   const std::uint32_t spellings = size() + tokens;
+  stream_.resize(stored_, size());  // so that growing copies only what is in use
+  stream_.resize(words_, known_.words);
   stream_.resize(stored_, spellings);
   stream_.resize(words_, known_.words + tokens + (text_bytes + kMaxSpellingBytes) / kWordBytes);
   const std::uint32_t slots_needed = std::bit_ceil(spellings + spellings / 4 + 1);

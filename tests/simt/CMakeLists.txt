@@ -8,7 +8,8 @@ add_library(simt STATIC fiber.cpp grid.cpp streams.cpp)
 target_include_directories(simt PUBLIC include PRIVATE ${BOOST_CONTEXT_INCLUDE_DIR})
 target_link_libraries(simt PRIVATE ${BOOST_CONTEXT_LIBRARY})
 
-# Device code is full of loads that are wider than the array's type, as CUDA code may be.
+# Links in place of gpuidx_gpu, and find_gpus() then finds the emulator. Kernels load wider units
+# than their arrays' types, as CUDA code may.
 add_library(gpuidx_emulated STATIC ${GPUIDX_CUDA_SOURCES})
 set_source_files_properties(${GPUIDX_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 target_compile_definitions(gpuidx_emulated PUBLIC GPUIDX_SIMT=on_emulator)
@@ -18,5 +19,5 @@ target_link_options(gpuidx_emulated PUBLIC -fsanitize=${GPUIDX_SIMT_SANITIZERS})
 target_link_libraries(gpuidx_emulated PUBLIC simt)
 
 gpuidx_add_test(simt_test
-  SOURCES devices.cpp planted_bugs_test.cpp
+  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp
   LIBRARIES inverter_suite gpuidx_emulated)

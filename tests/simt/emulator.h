@@ -1,6 +1,5 @@
 // Runs CUDA source on the CPU: a fiber a thread, a block at a time, and streams as queues.
-// Whatever CUDA forbids and the emulator can see ends the process with a message. One host thread
-// at a time may use it.
+// Whatever CUDA forbids and the emulator can see ends the process with a message.
 #pragma once
 
 #include <cstddef>
@@ -20,6 +19,8 @@ void set_schedule(Schedule schedule, std::uint32_t seed = 1);
 
 // New device, pinned and shared memory is full of this.
 inline constexpr std::uint8_t kPoison = 0xCD;
+
+std::size_t device_bytes_in_use();
 
 // The rest is for the emulator's own files.
 

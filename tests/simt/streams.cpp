@@ -6,6 +6,7 @@
 #include <deque>
 #include <list>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "tests/simt/emulator.h"
@@ -21,6 +22,7 @@ constexpr std::size_t kAlignment = 256;
 constexpr std::size_t kDeviceBytes = std::size_t{4} << 30;
 constexpr std::size_t kSharedBytes = 48U << 10;
 
+std::recursive_mutex mutex;  // host threads take turns, kernels and all
 std::list<Queue> queues;
 std::map<const char*, std::size_t, std::greater<>> device_memory;
 
@@ -32,6 +34,7 @@ void run_first(Queue& queue, std::size_t count) {
 }
 
 bool is_on_device(const void* memory, std::size_t bytes) {
+  const std::scoped_lock lock(mutex);
   const auto* begin = static_cast<const char*>(memory);
   const auto found = device_memory.lower_bound(begin);
   return found != device_memory.end() && begin + bytes <= found->first + found->second;
@@ -47,7 +50,15 @@ cudaError_t allocate(void** memory, std::size_t bytes) {
 
 }  // namespace
 
+std::size_t device_bytes_in_use() {
+  const std::scoped_lock lock(mutex);
+  std::size_t total = 0;
+  for (const auto& [begin, bytes] : device_memory) total += bytes;
+  return total;
+}
+
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
+  const std::scoped_lock lock(mutex);
   if (stream == nullptr) fault("the default stream would stall all the others");
   stream->work.push_back(std::move(work));
   if (schedule() == Schedule::kForward) return cudaStreamSynchronize(stream);
@@ -76,13 +87,31 @@ const char* cudaGetErrorString(cudaError_t error) {
   return error == cudaErrorMemoryAllocation ? "out of memory" : "invalid argument";
 }
 
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
+  *properties = {"SIMT emulator", 9, 0};
+  return cudaSetDevice(ordinal);
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
+  *total_bytes = simt::kDeviceBytes;
+  *free_bytes = simt::kDeviceBytes - simt::device_bytes_in_use();
+  return cudaSuccess;
+}
+
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  const std::scoped_lock lock(simt::mutex);
   const cudaError_t status = simt::allocate(memory, bytes);
   if (status == cudaSuccess) simt::device_memory[static_cast<char*>(*memory)] = bytes;
   return status;
 }
 
 cudaError_t cudaFree(void* memory) {
+  const std::scoped_lock lock(simt::mutex);
   if (simt::device_memory.erase(static_cast<char*>(memory)) == 0) simt::fault("a bad cudaFree");
   std::free(memory);
   return cudaSuccess;
@@ -112,22 +141,26 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  const std::scoped_lock lock(simt::mutex);
   *stream = &simt::queues.emplace_back();
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  const std::scoped_lock lock(simt::mutex);
   simt::run_first(*stream, stream->work.size());
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  const std::scoped_lock lock(simt::mutex);
   cudaStreamSynchronize(stream);
   simt::queues.remove_if([stream](const simt::Queue& queue) { return &queue == stream; });
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSynchronize() {
+  const std::scoped_lock lock(simt::mutex);
   for (simt::Queue& queue : simt::queues) cudaStreamSynchronize(&queue);
   return cudaSuccess;
 }

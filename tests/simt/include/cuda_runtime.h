@@ -7,6 +7,8 @@
 
 #include "tests/simt/include/intrinsics.h"
 
+#define CUDART_VERSION 12000
+
 namespace simt {
 struct Queue;
 }
@@ -18,6 +20,7 @@ enum cudaError_t : std::uint8_t {
   cudaErrorInvalidValue,
   cudaErrorMemoryAllocation,
   cudaErrorInvalidConfiguration,
+  cudaErrorInsufficientDriver,
 };
 
 enum cudaMemcpyKind : std::uint8_t {
@@ -27,6 +30,12 @@ enum cudaMemcpyKind : std::uint8_t {
 };
 
 inline constexpr unsigned cudaStreamNonBlocking = 1;
+
+struct cudaDeviceProp {
+  const char* name;
+  int major;
+  int minor;
+};
 
 struct cudaLaunchConfig_t {
   dim3 gridDim;
@@ -38,6 +47,9 @@ struct cudaLaunchConfig_t {
 inline cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorString(cudaError_t error);
 
+cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal);
+cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes);
 inline cudaError_t cudaSetDevice(int ordinal) {
   return ordinal == 0 ? cudaSuccess : cudaErrorInvalidValue;
 }
