@@ -9,3 +9,5 @@ find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 add_executable(fts5_peer peers/fts5_peer.cpp)
 target_link_libraries(fts5_peer PRIVATE simdjson::simdjson SQLite::SQLite3 Threads::Threads)
+
+add_subdirectory(kernels)
