@@ -13,6 +13,7 @@ add_executable(gpuidx
   shared_options.cpp
   stats.cpp
   tokenize.cpp
+  train.cpp
   verify.cpp
   vocab.cpp)
 # Nothing here is hot, and CLI11 is slow to optimize.

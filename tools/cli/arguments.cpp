@@ -74,6 +74,18 @@ void Arguments::option(const std::string& names, std::uint64_t& value, const std
       names, "N", [&value](const std::string& text) { value = parse_count(text); }, help);
 }
 
+void Arguments::option(const std::string& names, std::uint32_t& value, std::uint32_t least,
+                       std::uint32_t most, const std::string& help) {
+  const auto parse = [&value, least, most](const std::string& text) {
+    const std::uint64_t number = parse_count(text);
+    if (number < least || number > most) {
+      throw UsageError("it must be from " + std::to_string(least) + " to " + std::to_string(most));
+    }
+    value = number;
+  };
+  option(names, "N", parse, help + "; default: " + std::to_string(value));
+}
+
 void Arguments::required(const std::string& name) { app_.get_option(name)->required(); }
 
 std::uint64_t parse_count(const std::string& text) {
@@ -89,11 +101,25 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Command::Run> runs;
   for (const Command& command : commands) {
-    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->group("Commands");
+    const std::string name = command.name;
+    const std::size_t space = name.find(' ');
+    CLI::App* parent =
+        space == std::string::npos ? &app : app.get_subcommand(name.substr(0, space));
+    CLI::App* subcommand = parent->add_subcommand(name.substr(space + 1), command.summary);
+    subcommand->group("Commands");
     subcommand->footer(std::string("Example:\n  ") + command.example);
     Arguments arguments(*subcommand);
-    runs[subcommand] = command.define(arguments);
+    if (command.define != nullptr) runs[subcommand] = command.define(arguments);
   }
+  // The innermost command that was named, and the words that name it.
+  const auto chosen = [&app] {
+    std::pair<const CLI::App*, std::string> found{&app, "gpuidx"};
+    while (!found.first->get_subcommands().empty()) {
+      found.first = found.first->get_subcommands()[0];
+      found.second += " " + found.first->get_name();
+    }
+    return found;
+  };
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -101,12 +127,11 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
     app.exit(request, text);
     return print(text.str());
   } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    const std::string name = chosen.empty() ? "" : chosen[0]->get_name() + " ";
-    throw UsageError(std::string(error.what()) + "; see `gpuidx " + name + "--help`");
+    throw UsageError(std::string(error.what()) + "; see `" + chosen().second + " --help`");
   }
-  if (app.get_subcommands().empty()) throw UsageError("name a command\n\n" + app.help());
-  return runs.at(app.get_subcommands()[0]);
+  const auto run = runs.find(chosen().first);
+  if (run == runs.end()) throw UsageError("name a command\n\n" + app.help());
+  return run->second;
 }
 
 }  // namespace gpuidx::cli

@@ -40,6 +40,9 @@ class Arguments {
   void option(const std::string& names, const std::string& kind, std::string& value,
               const std::string& help);
   void option(const std::string& names, std::uint64_t& value, const std::string& help);
+  // The help gives the present value as the default.
+  void option(const std::string& names, std::uint32_t& value, std::uint32_t least,
+              std::uint32_t most, const std::string& help);
   void required(const std::string& name);
 
   template <class Target, class Value>
@@ -67,10 +70,11 @@ double parse_real(const std::string& text);
 struct Command {
   using Run = std::function<ExitStatus()>;
 
-  const char* name;
+  const char* name;  // "train cbow" is a command under "train", which is listed before it
   const char* summary;
   const char* example;
-  // Declares the arguments, and returns what to do once they are parsed.
+  // Declares the arguments, and returns what to do once they are parsed. Null for a command that
+  // only holds others.
   Run (*define)(Arguments&);
 };
 

@@ -13,5 +13,6 @@ extern const Command kTop;
 extern const Command kVocab;
 extern const Command kTokenize;
 extern const Command kExport;
+extern const Command kTrain;
 
 }  // namespace gpuidx::cli

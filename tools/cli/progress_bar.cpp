@@ -14,13 +14,13 @@ namespace {
 constexpr std::size_t kBarWidth = 20;
 constexpr const char* kClearLine = "\r\x1B[K";
 
+}  // namespace
+
 std::string as_clock(double seconds) {
   const auto whole = static_cast<std::uint64_t>(seconds + 0.5);
   if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
-
-}  // namespace
 
 void ProgressBar::show(std::uint64_t done, std::uint64_t total, std::string_view status) {
   winsize terminal{};
@@ -30,7 +30,7 @@ void ProgressBar::show(std::uint64_t done, std::uint64_t total, std::string_view
     const double share = std::min(1.0, static_cast<double>(done) / static_cast<double>(total));
     const std::string filled(static_cast<std::size_t>(share * kBarWidth), '#');
     line = fmt::format("[{:.<{}}] {:3.0f}%  {}, {} left", filled, kBarWidth, 100 * share, status,
-                       as_clock(seconds() * (1 - share) / share));
+                       as_clock(seconds_left(done, total)));
   }
   if (terminal.ws_col != 0 && line.size() >= terminal.ws_col) line.resize(terminal.ws_col - 1);
   std::fputs((kClearLine + line).c_str(), stderr);
@@ -44,6 +44,10 @@ void ProgressBar::clear() {
 
 double ProgressBar::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+double ProgressBar::seconds_left(std::uint64_t done, std::uint64_t total) const {
+  return seconds() * static_cast<double>(total - std::min(done, total)) / static_cast<double>(done);
 }
 
 }  // namespace gpuidx::cli

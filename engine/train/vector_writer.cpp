@@ -1,0 +1,78 @@
+#include "engine/train/vector_writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <stdexcept>
+#include <vector>
+
+#include "engine/input/ascii.h"
+
+namespace gpuidx {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr int kDecimals = 6;
+constexpr std::size_t kLongestValue = 48;  // a sign, 39 digits, a point, the decimals and a space
+
+// What printf's "%.6f" gives, several times as fast: a float times 10^6 is exact as a double.
+char* print_value(float value, char* out) {
+  constexpr std::uint64_t kScale = 1'000'000;
+  constexpr float kLargestScaled = 1e12F;
+  char* const limit = out + kLongestValue;
+  if (std::abs(value) > kLargestScaled) {
+    return std::to_chars(out, limit, value, std::chars_format::fixed, kDecimals).ptr;
+  }
+  *out = '-';
+  out += std::signbit(value) ? 1 : 0;
+  const std::uint64_t scaled = std::llrint(double{std::abs(value)} * kScale);
+  char* const point = std::to_chars(out, limit, scaled / kScale).ptr;
+  // A leading 1 keeps the zeros, and the point takes its place.
+  out = std::to_chars(point, limit, static_cast<std::uint32_t>(kScale + scaled % kScale)).ptr;
+  *point = '.';
+  return out;
+}
+
+std::string_view as_text(std::span<const float> values, std::vector<char>& room) {
+  room.resize(values.size() * kLongestValue);
+  char* end = room.data();
+  for (const float value : values) {
+    end = print_value(value, end);
+    *end++ = ' ';
+  }
+  return {room.data(), end};
+}
+
+std::string_view as_binary(std::span<const float> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+}  // namespace
+
+VectorLayout layout_for(std::string_view path) {
+  const std::size_t dot = path.rfind('.');
+  const bool binary = dot != kNowhere && equals_any_case(path.substr(dot), ".bin");
+  return binary ? VectorLayout::kBinary : VectorLayout::kText;
+}
+
+void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out) {
+  std::vector<float> values(rows.dimension);
+  for (std::uint32_t row = 0; row < rows.count; ++row) {
+    const std::string_view word = rows.get(row, values);
+    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+      throw std::domain_error(fmt::format("the vector of '{}' is not finite", word));
+    }
+  }
+  out << std::uint64_t{rows.count} << ' ' << std::uint64_t{rows.dimension} << '\n';
+  std::vector<char> room;
+  for (std::uint32_t row = 0; row < rows.count; ++row) {
+    out << rows.get(row, values) << ' ';
+    out << (layout == VectorLayout::kText ? as_text(values, room) : as_binary(values)) << '\n';
+  }
+}
+
+}  // namespace gpuidx

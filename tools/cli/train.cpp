@@ -1,0 +1,77 @@
+#include "tools/cli/train.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/messages.h"
+#include "tools/cli/progress_bar.h"
+#include "tools/cli/shared_options.h"
+
+namespace gpuidx::cli {
+namespace {
+
+constexpr std::uint32_t kMostEpochs = 100'000;
+
+}  // namespace
+
+void add_training(Arguments& arguments, TrainingOptions& options) {
+  arguments.option("-o,--output", "VECTORS", options.output,
+                   "In word2vec's binary format if the name ends in .bin, else as text");
+  arguments.required("-o");
+  arguments.option("--dim", options.dimension, 1, kMaxDimension, "The size of a vector");
+  arguments.option("--epochs", options.epochs, 1, kMostEpochs, "Passes over the input");
+  const auto set_rate = [&options](const std::string& text) {
+    options.learning_rate = static_cast<float>(parse_real(text));
+    if (!std::isnormal(options.learning_rate) || options.learning_rate < 0) {
+      throw UsageError("it must be a number above 0");
+    }
+  };
+  arguments.option(
+      "--lr", "X", set_rate,
+      fmt::format("The learning rate at the start; default: {}", options.learning_rate));
+  arguments.option("--seed", options.seed,
+                   "One thread and one seed give the same bytes; default: 1");
+  arguments.option("--checkpoint", "FILE", options.checkpoint,
+                   "Where the same command resumes from; default: VECTORS.checkpoint");
+  const auto set_interval = [&options](const std::string& text) {
+    options.checkpoint_seconds = parse_real(text);
+    if (!(options.checkpoint_seconds >= 0)) throw UsageError("it must be 0 or more");
+  };
+  arguments.option("--checkpoint-every", "SECONDS", set_interval,
+                   fmt::format("Default: {}", options.checkpoint_seconds));
+  add_resources(arguments, options.resources);
+}
+
+ExitStatus run_training(const TrainingOptions& options, std::string_view examples,
+                        const std::function<TrainingSummary(const TrainingObserver&)>& train) {
+  ProgressBar bar;
+  TrainingObserver observer;
+  observer.note = [&bar](const std::string& note) {
+    bar.clear();
+    tell(note);
+  };
+  observer.progress = [&](const TrainingProgress& now) {
+    const std::uint64_t done = now.examples - now.resumed_examples;
+    const std::string status =
+        fmt::format("epoch {} of {}, loss {:.4f}, {:.2f} M {}/s", now.epoch, options.epochs,
+                    now.loss, done / bar.seconds() / 1e6, examples);
+    const std::uint64_t total = now.total_examples - now.resumed_examples;
+    if (now.epoch_ended) {
+      observer.note(fmt::format("{}, {} left", status, as_clock(bar.seconds_left(done, total))));
+    } else {
+      bar.show(done, total, status);
+    }
+  };
+  const TrainingSummary summary = train(observer);
+  observer.note(fmt::format("Trained {} of dimension {} in {:.2f} s on the {}",
+                            counted(summary.words, "vector"), options.dimension, bar.seconds(),
+                            summary.device));
+  return kDone;
+}
+
+const Command kTrain{"train", "Train word vectors on an index",
+                     "gpuidx train skipgram crawl.idx -o vectors.bin", nullptr};
+
+}  // namespace gpuidx::cli
