@@ -1,8 +1,10 @@
 #include "storage/database.h"
 
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <string>
 #include <string_view>
@@ -44,13 +46,33 @@ TableFile file_of(const rocksdb::LiveFileMetaData& file) {
 
 }  // namespace
 
+// When the manifest cannot be synced, RocksDB deletes the files that it was ingesting, although the
+// record that names them may have reached the disk. So nothing is deleted from the start of an
+// ingestion until it has succeeded. The next opening removes whatever no record names.
+class Database::Keeper final : public rocksdb::FileSystemWrapper {
+ public:
+  using FileSystemWrapper::FileSystemWrapper;
+  const char* Name() const override { return "gpuidx.Keeper"; }
+
+  rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& io,
+                               rocksdb::IODebugContext* debug) override {
+    return keeps ? rocksdb::IOStatus::OK() : target()->DeleteFile(path, io, debug);
+  }
+
+  std::atomic<bool> keeps = false;
+};
+
 bool Database::exists(const std::filesystem::path& folder) {
   return std::filesystem::exists(folder / "CURRENT");
 }
 
 Database::Database(const std::filesystem::path& folder, std::uint64_t new_commit)
-    : folder_(folder), writing_(new_commit != 0) {
+    : folder_(folder),
+      writing_(new_commit != 0),
+      keeper_(std::make_shared<Keeper>(rocks_options().env->GetFileSystem())),
+      env_(rocksdb::NewCompositeEnv(keeper_)) {
   rocksdb::DBOptions options(rocks_options());
+  options.env = env_.get();
   options.create_if_missing = writing_;
   options.create_missing_column_families = writing_;
 
@@ -77,7 +99,7 @@ Database::Database(const std::filesystem::path& folder, std::uint64_t new_commit
 Database::~Database() {
   families_.clear();
   db_.reset();
-  if (writing_) remove_logs();
+  if (writing_) remove_leftovers();
 }
 
 std::vector<std::uint64_t> Database::commits() const {
@@ -127,7 +149,9 @@ void Database::ingest(std::span<const TableFile> segment_files, std::uint64_t co
                       std::span<const TableFile> commit_files) {
   std::vector args{ingestion(commit_families_.at(commit), commit_files)};
   if (!segment_files.empty()) args.push_back(ingestion(db_->DefaultColumnFamily(), segment_files));
+  keeper_->keeps = true;
   check(db_->IngestExternalFiles(args), folder_);
+  keeper_->keeps = false;
 }
 
 void Database::drop(std::uint64_t commit) {
@@ -143,11 +167,13 @@ Table Database::table(rocksdb::ColumnFamilyHandle* family,
           folder_};
 }
 
-// Each opening for writing leaves a write-ahead log, always empty, that nothing else would delete.
-void Database::remove_logs() const {
+// RocksDB deletes neither the write-ahead log of each opening, which is always empty, nor the
+// options file that a killed writer had half written.
+void Database::remove_leftovers() const {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
-    if (entry.path().extension() == ".log") std::filesystem::remove(entry.path(), ignored);
+    const std::filesystem::path extension = entry.path().extension();
+    if (extension == ".log" || extension == ".dbtmp") std::filesystem::remove(entry, ignored);
   }
 }
 

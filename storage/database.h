@@ -14,6 +14,7 @@
 namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
+class Env;
 }  // namespace rocksdb
 
 namespace gpuidx {
@@ -42,17 +43,21 @@ class Database {
   // The files of the segments and of these commits.
   std::vector<TableFile> files(const std::set<std::uint64_t>& commits) const;
 
-  // Moves the files in and syncs: all of them or none.
+  // Links the files in and syncs: all of them or none.
   void ingest(std::span<const TableFile> segment_files, std::uint64_t commit,
               std::span<const TableFile> commit_files);
   void drop(std::uint64_t commit);
 
  private:
+  class Keeper;
+
   Table table(rocksdb::ColumnFamilyHandle* family, const std::shared_ptr<const void>& owner) const;
-  void remove_logs() const;
+  void remove_leftovers() const;
 
   std::string folder_;
   bool writing_;
+  std::shared_ptr<Keeper> keeper_;
+  std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<std::unique_ptr<rocksdb::ColumnFamilyHandle>> families_;
   std::map<std::uint64_t, rocksdb::ColumnFamilyHandle*> commit_families_;

@@ -51,6 +51,27 @@ class FileHashFactory final : public rocksdb::FileChecksumGenFactory {
   const char* Name() const override { return kFileChecksumName; }
 };
 
+class UnsyncedFile final : public rocksdb::FSWritableFileOwnerWrapper {
+ public:
+  using FSWritableFileOwnerWrapper::FSWritableFileOwnerWrapper;
+  rocksdb::IOStatus Sync(const rocksdb::IOOptions& io, rocksdb::IODebugContext* debug) override {
+    return RangeSync(0, GetFileSize(io, debug), io, debug);
+  }
+};
+
+class StagingFileSystem final : public rocksdb::FileSystemWrapper {
+ public:
+  using FileSystemWrapper::FileSystemWrapper;
+  const char* Name() const override { return "gpuidx.Staging"; }
+  rocksdb::IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
+                                    std::unique_ptr<rocksdb::FSWritableFile>* file,
+                                    rocksdb::IODebugContext* debug) override {
+    rocksdb::IOStatus status = target()->NewWritableFile(path, options, file, debug);
+    if (status.ok()) *file = std::make_unique<UnsyncedFile>(std::move(*file));
+    return status;
+  }
+};
+
 rocksdb::Options make_options() {
   rocksdb::BlockBasedTableOptions table;
   table.format_version = 5;  // newer RocksDBs would write files that older ones cannot read
@@ -62,6 +83,7 @@ rocksdb::Options make_options() {
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.file_checksum_gen_factory = std::make_shared<FileHashFactory>();
   options.info_log = std::make_shared<SilentLogger>();
+  options.db_host_id = "";  // or every file would carry the machine's name
   options.compression = rocksdb::kNoCompression;
   options.writable_file_max_buffer_size = kWriteBufferBytes;
   options.bytes_per_sync = kWriteBackBytes;
@@ -80,15 +102,31 @@ rocksdb::Options make_options() {
   return options;
 }
 
+struct Setup {
+  explicit Setup(const std::shared_ptr<rocksdb::FileSystem>& file_system)
+      : env(rocksdb::NewCompositeEnv(file_system)),
+        staging_env(rocksdb::NewCompositeEnv(std::make_shared<StagingFileSystem>(file_system))) {
+    options.env = env.get();
+    staging_options.env = staging_env.get();
+  }
+
+  std::unique_ptr<rocksdb::Env> env;
+  std::unique_ptr<rocksdb::Env> staging_env;
+  rocksdb::Options options = make_options();
+  rocksdb::Options staging_options = options;
+};
+
 // Never destroyed, since RocksDB's own statics may go first.
-rocksdb::Options& shared_options() {
-  static auto* const options = new rocksdb::Options(make_options());
-  return *options;
+Setup& setup() {
+  static auto* const current = new Setup(rocksdb::FileSystem::Default());
+  return *current;
 }
 
 }  // namespace
 
-const rocksdb::Options& rocks_options() { return shared_options(); }
+const rocksdb::Options& rocks_options() { return setup().options; }
+
+const rocksdb::Options& staging_options() { return setup().staging_options; }
 
 rocksdb::ReadOptions read_options(Access access) {
   rocksdb::ReadOptions options;
@@ -102,9 +140,7 @@ std::shared_ptr<rocksdb::Iterator> owning_iterator(rocksdb::Iterator* iterator,
 }
 
 void use_file_system(const std::shared_ptr<rocksdb::FileSystem>& file_system) {
-  static std::unique_ptr<rocksdb::Env> env;
-  env = rocksdb::NewCompositeEnv(file_system);
-  shared_options().env = env.get();
+  setup() = Setup(file_system);
 }
 
 void check(const rocksdb::Status& status, std::string_view subject) {

@@ -17,6 +17,10 @@ inline constexpr const char* kFileChecksumName = "gpuidx.XXH3";
 // The options of every database and table file.
 const rocksdb::Options& rocks_options();
 
+// For the files that wait in staging. Finishing one only starts its write-back, so that no worker
+// waits for the disk; ingestion syncs it.
+const rocksdb::Options& staging_options();
+
 rocksdb::ReadOptions read_options(Access access);
 
 // Takes over an iterator, and keeps what it reads from alive for as long.

@@ -31,8 +31,8 @@ void verify_checksum(const TableFile& file) {
 
 TableWriter::TableWriter(std::string path)
     : path_(std::move(path)),
-      writer_(std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(rocks_options()),
-                                                       rocks_options(), nullptr,
+      writer_(std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(staging_options()),
+                                                       staging_options(), nullptr,
                                                        /*invalidate_page_cache=*/false)) {
   check(writer_->Open(path_), path_);
 }

@@ -62,7 +62,9 @@ class Build {
         device_(choose_device(options.resources, settings_.analyzer, plan_.bytes_to_read)),
         memory_(MemoryPlan::make(options.resources.working_memory() - device_.host_bytes,
                                  options.resources.thread_count(), plan_.records.size(),
-                                 settings_.dedup)) {}
+                                 settings_.dedup)) {
+    if (plan_.bytes_to_read) memory_.fit_to(*plan_.bytes_to_read);
+  }
 
   BuildSummary run() {
     const bool was_complete = writer_.snapshot().complete();
@@ -140,7 +142,7 @@ class Build {
   const IndexSettings settings_;
   InputPlan plan_;
   const DeviceChoice device_;
-  const MemoryPlan memory_;
+  MemoryPlan memory_;
   CorpusSize added_;
   CorpusSize total_;
 };

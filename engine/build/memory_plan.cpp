@@ -33,6 +33,9 @@ constexpr std::uint64_t kEntriesPercent = 35;
 constexpr std::uint64_t kSpellingsPercent = 30;
 constexpr std::uint64_t kDocumentsPercent = 10;
 
+constexpr std::uint64_t kSmallJobBytes = 512 * kMiB;  // a worker
+constexpr std::uint32_t kSmallJobEntries = 9'000'000;
+
 }  // namespace
 
 MemoryPlan MemoryPlan::make(std::uint64_t bytes, unsigned threads, std::uint64_t inputs,
@@ -72,6 +75,10 @@ MemoryPlan MemoryPlan::make(std::uint64_t bytes, unsigned threads, std::uint64_t
       .window_bytes = spare - reserve,
       .max_text_hashes = hash_bytes / kBytesPerTextHash,
   };
+}
+
+void MemoryPlan::fit_to(std::uint64_t input_bytes) {
+  if (input_bytes < workers * kSmallJobBytes) max_entries = std::min(max_entries, kSmallJobEntries);
 }
 
 std::size_t MemoryPlan::document_bytes(std::uint64_t documents, std::size_t name_bytes) {

@@ -22,6 +22,9 @@ struct MemoryPlan {
   // Throws UsageError if `bytes` are too few for the list of inputs and one worker.
   static MemoryPlan make(std::uint64_t bytes, unsigned threads, std::uint64_t inputs, bool dedup);
 
+  // A job of a few segments is quicker with smaller ones, since it touches less fresh memory.
+  void fit_to(std::uint64_t input_bytes);
+
   // What a segment's documents take apart from their text, given the size of their names.
   static std::size_t document_bytes(std::uint64_t documents, std::size_t name_bytes);
 };

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "engine/analyzer_options.h"
@@ -100,6 +101,17 @@ Snapshot open_complete(const std::string& source) {
   throw FileError(fmt::format("{}: the index is incomplete; run its build again first", source));
 }
 
+// Whether an interrupted merge got as far as committing `source`.
+bool was_merged(const Snapshot& source, const Snapshot& target) {
+  if (target.complete()) return false;
+  std::set<std::pair<std::string, Hash128>> held;
+  for (const InputRecord& input : target.inputs()) held.emplace(input.path, input.position.hash);
+  const auto is_held = [&](const InputRecord& input) {
+    return held.contains({input.path, input.position.hash});
+  };
+  return !held.empty() && std::ranges::all_of(source.inputs(), is_held);
+}
+
 }  // namespace
 
 CorpusSize merge(std::span<const std::string> sources, const std::string& target,
@@ -119,6 +131,7 @@ CorpusSize merge(std::span<const std::string> sources, const std::string& target
   std::vector<TermTable> totals;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const Snapshot source = open_complete(sources[i]);
+    if (was_merged(source, writer.snapshot())) continue;
     addition.borrow_segments(source, all.add(source), writer.staging());
     std::ranges::copy(source.totals(), std::back_inserter(totals));
     if ((i + 1) % kSourcesOpenAtOnce == 0) {
