@@ -35,7 +35,7 @@ void compare_with_cpu(const Sample& sample, const MakeInverter& make) {
       throw DeviceError(fmt::format("segment {} differs from the CPU's", segments));
     }
   }
-  fmt::print("{} segments are the same as the CPU's, byte for byte\n", segments);
+  fmt::print("Segments that match the CPU's byte for byte: {}\n", segments);
 }
 
 // The threads share the sample, with an inverter each, as in a build.
