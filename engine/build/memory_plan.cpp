@@ -16,6 +16,7 @@ constexpr std::uint64_t kMiB = std::uint64_t{1} << 20;
 // The most that each thing takes, over all the arrays that hold it, as they grow.
 constexpr std::uint64_t kBytesPerEntry = 18;
 constexpr std::uint64_t kBytesPerSpelling = 280;
+constexpr std::uint64_t kBytesPerCrowdedSpelling = 200;  // past the usual limit
 constexpr std::uint64_t kBytesPerDocument = 96;
 constexpr std::uint64_t kBytesPerNameByte = 3;
 constexpr std::uint64_t kBytesPerInput = 1200;
@@ -23,6 +24,9 @@ constexpr std::uint64_t kBytesPerTextHash = 80;
 // A byte of a record: at worst, when all its words differ, and in any real text.
 constexpr std::uint64_t kWorstBytesPerRecordByte = 40;
 constexpr std::uint64_t kUsualBytesPerRecordByte = 10;
+
+// Plain text must build under any limit, and the least memory does hold this many short words.
+constexpr std::uint64_t kSpellingsOfATextCut = 225'000;
 
 constexpr std::uint64_t kLeastWorkingBytes = 24 * kMiB;
 constexpr std::uint64_t kLeastShare = 56 * kMiB;  // with less, another worker does not pay
@@ -69,7 +73,9 @@ MemoryPlan MemoryPlan::make(std::uint64_t bytes, unsigned threads, std::uint64_t
       .max_spellings =
           at_most(best.max_spellings, share * kSpellingsPercent / 100 / kBytesPerSpelling),
       .max_document_bytes = share * kDocumentsPercent / 100,
-      .spelling_ceiling = at_most(best.spelling_ceiling, with_reserve / kBytesPerSpelling),
+      .spelling_ceiling =
+          at_most(best.spelling_ceiling,
+                  std::max(with_reserve / kBytesPerCrowdedSpelling, kSpellingsOfATextCut)),
       .large_record_bytes = share / kWorstBytesPerRecordByte,
       .max_record_bytes = std::min(kMaxRecordBytes, with_reserve / kUsualBytesPerRecordByte),
       .window_bytes = spare - reserve,

@@ -22,7 +22,7 @@ namespace gpuidx {
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{256} << 20;
 // Plain text is cut into documents at the first white space past this size.
-inline constexpr std::size_t kTextCutBytes = std::size_t{4} << 20;
+inline constexpr std::size_t kTextCutBytes = std::size_t{1} << 20;
 
 struct ReadLimits {
   std::size_t chunk_bytes = std::size_t{256} << 10;  // a chunk ends at a record near this size

@@ -14,6 +14,7 @@ namespace gpuidx {
 namespace {
 
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
+constexpr std::uint64_t kCopiesOfHeldText = 4;  // ours and the analyzer's, each as it grows
 
 class LineWriter {
  public:
@@ -65,7 +66,8 @@ class LineWriter {
 
 }  // namespace
 
-void tokenize_lines(int descriptor, const AnalyzerSettings& settings, Output& out) {
+void tokenize_lines(int descriptor, const AnalyzerSettings& settings, std::uint64_t memory,
+                    Output& out) {
   LineWriter lines(settings, out);
   std::string held;
   std::string buffer(kReadBytes, '\0');
@@ -81,6 +83,9 @@ void tokenize_lines(int descriptor, const AnalyzerSettings& settings, Output& ou
       out.flush();
     }
     held.append(arrived.substr(whole));
+    if (held.size() > memory / kCopiesOfHeldText) {
+      throw FileError("the input has a stretch with no white space that is too long for --memory");
+    }
   }
   lines.add(held);
   lines.finish();

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <cstdint>
+
 #include "engine/output.h"
 #include "storage/analyzer_settings.h"
 
 namespace gpuidx {
 
 // For each line of UTF-8 read from `descriptor`, writes a line of its terms. It answers as lines
-// arrive, and holds no more of one than the text since the last white space.
-void tokenize_lines(int descriptor, const AnalyzerSettings& settings, Output& out);
+// arrive, and holds no more of one than the text since the last white space: a FileError
+// if that does not fit in `memory`.
+void tokenize_lines(int descriptor, const AnalyzerSettings& settings, std::uint64_t memory,
+                    Output& out);
 
 }  // namespace gpuidx

@@ -12,7 +12,7 @@ namespace {
 class CpuInverter final : public Inverter {
  public:
   explicit CpuInverter(InverterOptions options)
-      : options_(std::move(options)), tokenizer_(options_.rules) {}
+      : options_(std::move(options)), tokenizer_(options_.rules), table_(options_.max_spellings) {}
 
   bool full() const override {
     const StringList& spellings = table_.spellings();

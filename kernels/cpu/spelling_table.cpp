@@ -45,16 +45,17 @@ std::string_view spelling_at(const TokenGroup& tokens, std::uint32_t i) {
 
 }  // namespace
 
-SpellingTable::SpellingTable() : hasher_{{}, kFirstSlots - 1}, slots_(kFirstSlots) {
+SpellingTable::SpellingTable(std::size_t usual_size)
+    : usual_size_(usual_size), hasher_{{}, kFirstSlots - 1}, slots_(kFirstSlots) {
   std::random_device random;
-  for (std::uint64_t& word : hasher_.seed)
-    word = std::uniform_int_distribution<std::uint64_t>()(random);
+  std::uniform_int_distribution<std::uint64_t> any_word;
+  hasher_.seed = {any_word(random), any_word(random)};
   place_markers();
 }
 
 // All the group's slots are fetched before any is needed, so their cache misses overlap.
 void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
-  while (2 * (spellings_.size() + TokenGroup::kCapacity) > slot_count()) grow();
+  while (is_crowded()) grow();
 
   struct Probe {
     Key key;
@@ -136,6 +137,11 @@ void SpellingTable::place_markers() {
   place({{'\n', 0, 0}, kLineEnd, 0});
   place({{'\r', 0, 0}, kLineEnd, 0});
   place({kOverlongKey, kGap, 0});
+}
+
+bool SpellingTable::is_crowded() const {
+  const std::size_t size = spellings_.size() + TokenGroup::kCapacity;
+  return size > (size < usual_size_ ? slot_count() / 2 : slot_count() / 8 * 7);
 }
 
 void SpellingTable::grow() {

@@ -17,7 +17,8 @@ namespace gpuidx {
 // end is kLineEnd, and a token too long to fold is kGap.
 class SpellingTable {
  public:
-  SpellingTable();
+  // Past `usual_size` spellings the table gives up some speed to save memory.
+  explicit SpellingTable(std::size_t usual_size);
 
   // Writes each token's number to `numbers`.
   void look_up(const TokenGroup& tokens, std::uint32_t* numbers);
@@ -51,8 +52,10 @@ class SpellingTable {
   Slot& find_slowly(const Key& key, std::size_t home, std::string_view spelling);
   void place(const Slot& slot);
   void place_markers();
+  bool is_crowded() const;
   void grow();
 
+  std::size_t usual_size_;
   Hasher hasher_;
   HugeArray<Slot> slots_;
   StringList spellings_;

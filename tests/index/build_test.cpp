@@ -61,6 +61,18 @@ TEST_F(Building, ALargeRecordHasASegmentToItself) {
   expect_holds(index_, texts);
 }
 
+TEST_F(Building, CountsMoreDistinctWordsThanMemoryHolds) {
+  constexpr std::uint64_t kWords = 600'000;
+  std::string text;
+  for (std::uint64_t i = 0; i < kWords; ++i) text += std::to_string(i) + ' ';
+  BuildOptions options = build_options({scratch_.write("a.txt", text + "0")}, index_);
+  options.resources.memory = Resources::kLeastMemory;
+  build(options);
+  const Snapshot index(index_);
+  EXPECT_EQ(count_terms(index), kWords);
+  EXPECT_TRUE(vocabulary_of(index).starts_with("0\t2\t2\n1\t1\t1\n"));
+}
+
 TEST_F(Building, KeepsIdsUrlsAndPlaces) {
   std::string lines;
   for (int i = 0; i < 100; ++i) {

@@ -29,7 +29,7 @@ Command::Run define(Arguments& arguments) {
   add_resources(arguments, request->resources);
   return [request] {
     Output out;
-    tokenize_lines(STDIN_FILENO, settings_of(*request), out);
+    tokenize_lines(STDIN_FILENO, settings_of(*request), request->resources.working_memory(), out);
     out.commit();
     return kDone;
   };
