@@ -19,7 +19,7 @@ add_library(gpuidx_input STATIC
   parquet_loader.cpp parquet_rows.cpp part.cpp progress.cpp read_list.cpp read_options.cpp
   source.cpp spread_json.cpp tar_reader.cpp text_cut.cpp utf8.cpp window.cpp)
 target_link_libraries(gpuidx_input PRIVATE
-  fmt::fmt ICU::uc simdjson::simdjson ${CMAKE_DL_LIBS} lib::archive lib::brotlidec lib::bz2
+  fmt::fmt hwy::hwy ICU::uc simdjson::simdjson ${CMAKE_DL_LIBS} lib::archive lib::brotlidec lib::bz2
   lib::gumbo lib::isal lib::lzma lib::xml2 lib::xxhash lib::zstd)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(hash_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)

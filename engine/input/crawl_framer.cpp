@@ -20,7 +20,7 @@ using Match = Envelope::Match;
 constexpr std::size_t kUnscreenedBytes = std::size_t{1} << 20;
 // A header inside a block is a new record, unless the declared end is this near and proves right.
 constexpr std::size_t kLookAheadBytes = std::size_t{8} << 20;
-constexpr std::size_t kLookAheadLineEnds = 64;
+constexpr std::size_t kLookAheadSpaces = 64;
 
 // The line ends that close a record. WARC has two, ARC one.
 std::size_t closing_size(Format format, std::string_view before_next) {
@@ -42,7 +42,7 @@ class CrawlFramer final : public StreamFramer {
     if (take_sound_records(chunk, accountant, std::min(demand.bytes, demand.distance))) {
       return Step::kRecords;
     }
-    while (window().fill(1) && is_line_end(window().bytes().front())) window().drop(1);
+    while (window().fill(1) && is_space(window().bytes().front())) window().drop(1);
     if (window().size() == 0) return Step::kStopped;
 
     offset_ = window().offset();
@@ -65,21 +65,20 @@ class CrawlFramer final : public StreamFramer {
     }
   }
 
-  static std::size_t line_ends_at(LongRecord& record, std::uint64_t at) {
-    const std::string_view bytes =
-        record.from(at, kLookAheadLineEnds).substr(0, kLookAheadLineEnds);
-    return std::ranges::find_if_not(bytes, is_line_end) - bytes.begin();
+  static std::size_t spaces_at(LongRecord& record, std::uint64_t at) {
+    const std::string_view bytes = record.from(at, kLookAheadSpaces).substr(0, kLookAheadSpaces);
+    return std::ranges::find_if_not(bytes, is_space) - bytes.begin();
   }
 
   bool can_end_at(LongRecord& record, std::uint64_t end) const {
     return !record.from(end - 1).empty() &&
-           envelope_at(record, end + line_ends_at(record, end)).match != Match::kNo;
+           envelope_at(record, end + spaces_at(record, end)).match != Match::kNo;
   }
 
   // A length that takes in the line ends after the block is wrong, though harmless.
   void check_closing(LongRecord& record, std::uint64_t end, Accountant& accountant) const {
-    const std::string_view after = record.from(end, kLookAheadLineEnds);
-    const std::size_t size = line_ends_at(record, end);
+    const std::string_view after = record.from(end, kLookAheadSpaces);
+    const std::size_t size = spaces_at(record, end);
     if (format_ == Format::kWarc && size < after.size() &&
         count_line_ends(after.substr(0, size)) < 2) {
       accountant.repair(reason::kWrongLength);
@@ -91,7 +90,7 @@ class CrawlFramer final : public StreamFramer {
     LongRecord front(window(), 0);
     std::size_t size = 0;
     while (size < goal) {
-      const std::size_t begin = size + line_ends_at(front, size);
+      const std::size_t begin = size + spaces_at(front, size);
       const Envelope envelope = envelope_at(front, begin);
       const std::uint64_t bytes = envelope.record_bytes();
       if (envelope.match != Match::kYes || bytes > window().small_record_bytes() ||
@@ -148,9 +147,8 @@ class CrawlFramer final : public StreamFramer {
     LongRecord record(window(), skip_reason.empty() ? hold : std::min(hold, kUnscreenedBytes));
     const std::optional<std::uint64_t> end = find_end(record, envelope, accountant);
     if (!end) return stop_inside(offset_, place_);
-    const bool open_ended =
-        *end != envelope.record_bytes() &&
-        record.from(*end, kLookAheadLineEnds).size() == line_ends_at(record, *end);
+    const bool open_ended = *end != envelope.record_bytes() &&
+                            record.from(*end, kLookAheadSpaces).size() == spaces_at(record, *end);
     if (record.end_at(*end)) {
       take(chunk, *end, records_);
     } else if (!skip_reason.empty()) {

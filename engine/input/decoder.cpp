@@ -7,6 +7,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include <algorithm>
 #include <array>
 #include <new>
 #include <type_traits>
@@ -23,7 +24,7 @@ Byte* bytes_as(const char* bytes) {
 }
 
 void leave(std::string_view& in, std::size_t unread, std::span<char>& out, std::size_t unwritten) {
-  in.remove_prefix(in.size() - unread);
+  in.remove_prefix(in.size() - std::min(unread, in.size()));  // at an error ISA-L may report more
   out = out.last(unwritten);
 }
 
@@ -49,9 +50,15 @@ class Inflater final : public Decoder {
   }
 
   Status decode(std::string_view& in, std::span<char>& out) override {
+    const std::span<char> room = out;
     const int result = run_on(state_, in, out, isal_inflate);
     if (result == ISAL_INCORRECT_CHECKSUM) return Status::kWrongChecksum;
-    if (result != ISAL_DECOMP_OK) return Status::kCorrupt;
+    if (result != ISAL_DECOMP_OK) {
+      // ISA-L counts the match that it failed on as written, though it is not.
+      constexpr std::size_t kLongestStep = ISAL_DEF_MAX_MATCH + 3;
+      out = room.last(std::min(room.size(), out.size() + kLongestStep));
+      return Status::kCorrupt;
+    }
     return state_.block_state == ISAL_BLOCK_FINISH ? Status::kMemberEnd : Status::kMore;
   }
 

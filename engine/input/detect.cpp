@@ -46,8 +46,11 @@ std::string_view extension_of(std::string_view name) {
   return dot == kNowhere ? "" : name.substr(dot + 1);
 }
 
+// A file that is cut right after the brace must be taken for the same as the whole one.
 bool starts_object(std::string_view text) {
-  return text.starts_with('{') && trim_front(text.substr(1)).starts_with('"');
+  if (!text.starts_with('{')) return false;
+  text = trim_front(text.substr(1));
+  return text.empty() || text.starts_with('"');
 }
 
 }  // namespace
@@ -114,7 +117,10 @@ bool is_html(std::string_view head) {
 
 bool is_spread_json(std::string_view head) {
   head = trim_front(head);
-  if (head.starts_with('[')) return starts_object(trim_front(head.substr(1)));
+  if (head.starts_with('[')) {
+    const std::string_view rest = trim(head.substr(1));
+    return rest.empty() || rest == "]" || starts_object(rest);
+  }
   return starts_object(head) && trim(head.substr(0, find_line_end(head))) == "{";
 }
 

@@ -44,6 +44,10 @@ Envelope read_warc(std::string_view bytes) {
   if (!bytes.starts_with(kWarcStart)) {
     return {kWarcStart.starts_with(bytes) ? Match::kSoFar : Match::kNo};
   }
+  constexpr std::size_t kLongestVersionLine = 32;
+  if (bytes.size() > kLongestVersionLine &&
+      bytes.substr(0, kLongestVersionLine).find('\n') == kNowhere)
+    return {};
   Envelope envelope;
   int versions = 0;  // a second ends the search, which keeps a file of nothing else linear
   envelope.header_bytes = read_headers(bytes, [&](std::string_view name, std::string_view value) {

@@ -4,7 +4,7 @@
 #include <libxml/parserInternals.h>
 
 #include <algorithm>
-#include <array>
+
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -48,6 +48,22 @@ Display display_of(std::string_view element) {
   return found == kDisplays.end() ? Display::kInline : found->second;
 }
 
+// Takes out of the parser's way what version 2.9 reads otherwise than a browser does.
+void prepare(std::span<char> html) {
+  for (char& c : html) {
+    const bool is_control = static_cast<unsigned char>(c) < ' ' && !is_line_end(c);
+    c = is_control || c == kAmpersand ? ' ' : c == '&' ? kAmpersand : c;
+  }
+  // It would show <![endif]> as text, but passes over a processing instruction.
+  const std::string_view view(html.data(), html.size());
+  for (std::size_t at = view.find('!', 1); at != kNowhere; at = view.find('!', at + 1)) {
+    const std::string_view next = view.substr(at + 1, 2);
+    if (view[at - 1] == '<' && next.size() == 2 && next != "--" && next[0] != '>') {
+      std::copy_n("?x", 2, &html[at]);
+    }
+  }
+}
+
 std::string_view view_of(const xmlChar* name) { return reinterpret_cast<const char*>(name); }
 
 }  // namespace
@@ -72,10 +88,12 @@ class HtmlText::Page {
     htmlParseDocument(parser_.get());
     if (exception_) std::rethrow_exception(exception_);
     write_held();
-    if (parser_->errNo == XML_ERR_NO_MEMORY) throw std::bad_alloc();
-    const std::array<xmlChar, 128> longer_than_any_name{'?'};
-    return !refused_ && xmlDictLookup(parser_->dict, longer_than_any_name.data(),
-                                      longer_than_any_name.size()) != nullptr;
+    // With no room for a name the parser may also go on, silently and wrongly.
+    const std::string longer_than_any_name(128, '?');
+    return !refused_ &&
+           xmlDictLookup(parser_->dict,
+                         reinterpret_cast<const xmlChar*>(longer_than_any_name.c_str()),
+                         -1) != nullptr;
   }
 
  private:
@@ -107,20 +125,36 @@ class HtmlText::Page {
     };
     events.ignorableWhitespace = events.characters;
     events.cdataBlock = [](void* /*self*/, const xmlChar* /*script*/, int /*size*/) {};
-    // An end tag that is out of order, or whose element was forgotten, comes as an error.
     events.serror = [](void* self, auto* error) {
-      if (error->code != XML_ERR_TAG_NAME_MISMATCH || error->str1 == nullptr) return;
-      relay(self, [&](Page& page) { page.close(error->str1); });
+      relay(self, [&](Page& page) { page.on_error(*error); });
     };
+  }
+
+  void on_error(const xmlError& error) {
+    // An end tag that is out of order, or whose element was forgotten, comes as an error.
+    if (error.code == XML_ERR_TAG_NAME_MISMATCH && error.str1 != nullptr) close(error.str1);
+    // With no room for a tag's name the parser loops for ever, stopped or not. So it is given the
+    // room, and is stopped when it reports the tag.
+    if (error.code == XML_ERR_NAME_REQUIRED && error.message != nullptr &&
+        std::string_view(error.message).find("element name") != kNowhere &&
+        xmlDictGetUsage(parser_->dict) > kMaxHtmlNameBytes) {
+      refused_ = true;
+      xmlDictSetLimit(parser_->dict, 0);
+    }
+    if (error.code != XML_ERR_NO_MEMORY) return;
+    refuse();
+    if (xmlDictGetUsage(parser_->dict) <= kMaxHtmlNameBytes) throw std::bad_alloc();
+  }
+
+  void refuse() {
+    refused_ = true;
+    xmlStopParser(parser_.get());
   }
 
   void open(std::string_view element, const xmlChar** attributes) {
     std::size_t count = 0;
     while (attributes != nullptr && attributes[2 * count] != nullptr) ++count;
-    if (count > kMaxHtmlAttributes) {
-      refused_ = true;
-      return xmlStopParser(parser_.get());
-    }
+    if (refused_ || count > kMaxHtmlAttributes) return refuse();
     if (parser_->nameNr > kOpenElements) forget_outer_elements();
 
     write_held();
@@ -199,10 +233,7 @@ std::optional<std::string_view> HtmlText::extract(std::span<char> html) {
   std::call_once(initialized, xmlInitParser);
   text_.clear();
   if (html.empty()) return text_.view();
-  for (char& c : html) {
-    const bool is_control = static_cast<unsigned char>(c) < ' ' && !is_line_end(c);
-    c = is_control || c == kAmpersand ? ' ' : c == '&' ? kAmpersand : c;
-  }
+  prepare(html);
   if (!Page(html, *this).parse()) return std::nullopt;
   return text_.view();
 }

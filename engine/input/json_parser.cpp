@@ -142,7 +142,11 @@ class JsonParser::Walker {
     if (error == SUCCESS) error = document.get_object().get(object);
     if (error == SUCCESS) error = walk_object(object, 1, true);
     if (error != SUCCESS) return error;
-    return document.current_location().error() == SUCCESS ? simdjson::TRAILING_CONTENT : SUCCESS;
+    const char* rest = nullptr;
+    if (document.current_location().get(rest) != SUCCESS) return SUCCESS;
+    // An unclosed object may have been closed by whatever byte follows the line.
+    const bool is_in_line = rest > line.data() && rest < line.data() + line.size();
+    return is_in_line ? simdjson::TRAILING_CONTENT : simdjson::TAPE_ERROR;
   }
 
   // A value is `named` if a path leads to it, as none does inside a list.

@@ -111,7 +111,7 @@ class JsonLineFramer final : public LineFramer {
       if (last && window().fault() != nullptr) return stop_inside(offset, place());
       refuse(size, offset, place(), accountant);
     } else if (const std::string_view line = window().bytes().substr(0, size);
-               last && !chunk.json_parser().inspect(line, nullptr)) {
+               last && !(trim(line).ends_with('}') && chunk.json_parser().inspect(line, nullptr))) {
       return stop_in_last_line(line, offset);
     } else {
       take_lines(chunk, size);

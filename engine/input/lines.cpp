@@ -1,48 +1,57 @@
 #include "engine/input/lines.h"
 
-#include <algorithm>
-#include <cstring>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/input/lines.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-namespace gpuidx {
-namespace {
+HWY_BEFORE_NAMESPACE();
+namespace gpuidx::HWY_NAMESPACE {
 
-using Lanes = signed char __attribute__((vector_size(16)));
+namespace hn = hwy::HWY_NAMESPACE;
 
-Lanes load(const char* bytes) {
-  Lanes lanes;
-  std::memcpy(&lanes, bytes, sizeof(lanes));
-  return lanes;
+constexpr hn::ScalableTag<std::uint8_t> kBytes;
+
+HWY_INLINE auto matches(const char* bytes, char c) {
+  return hn::Eq(hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(bytes)),
+                hn::Set(kBytes, c));
 }
 
-}  // namespace
-
-std::size_t find_line_end(std::string_view text, std::size_t from) {
-  // In steps, or a text with no LF would be searched to its end for every line.
-  constexpr std::size_t kStep = 1024;
-  for (; from < text.size(); from += kStep) {
-    const std::string_view step = text.substr(from, kStep);
-    const std::size_t feed = step.find('\n');
-    const std::size_t first = std::min(feed, step.substr(0, feed).find('\r'));
-    if (first != kNowhere) return from + first;
+std::size_t find_end(std::string_view text, std::size_t at) {
+  for (; at + hn::Lanes(kBytes) <= text.size(); at += hn::Lanes(kBytes)) {
+    const auto ends = hn::Or(matches(&text[at], '\n'), matches(&text[at], '\r'));
+    if (const auto lane = hn::FindFirstTrue(kBytes, ends); lane >= 0) return at + lane;
   }
-  return kNowhere;
+  return text.find_first_of("\r\n", at);
 }
 
-std::uint64_t count_line_ends(std::string_view text) {
-  constexpr std::size_t kBlock = 127 * sizeof(Lanes);  // what a lane can count
-  const bool has_returns = text.find('\r') != kNowhere;
+std::uint64_t count_ends(std::string_view text) {
   std::uint64_t count = 0;
   std::size_t at = 0;
-  for (; at + kBlock < text.size(); at += kBlock) {
-    Lanes sums{};
-    for (const char* p = &text[at]; p != &text[at + kBlock]; p += sizeof(Lanes)) {
-      sums -= load(p) == '\n';
-      if (has_returns) sums -= (load(p) == '\r') & (load(p + 1) != '\n');
-    }
-    for (std::size_t lane = 0; lane < sizeof(Lanes); ++lane) count += sums[lane];
+  for (; at + hn::Lanes(kBytes) < text.size(); at += hn::Lanes(kBytes)) {
+    const auto lone_returns = hn::AndNot(matches(&text[at + 1], '\n'), matches(&text[at], '\r'));
+    count += hn::CountTrue(kBytes, hn::Or(matches(&text[at], '\n'), lone_returns));
   }
   for (; at < text.size(); ++at) count += line_end_size(text.substr(at)) == 1 ? 1 : 0;
   return count;
 }
 
+}  // namespace gpuidx::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpuidx {
+
+HWY_EXPORT(find_end);
+HWY_EXPORT(count_ends);
+
+std::size_t find_line_end(std::string_view text, std::size_t from) {
+  return HWY_DYNAMIC_DISPATCH(find_end)(text, from);
+}
+
+std::uint64_t count_line_ends(std::string_view text) {
+  return HWY_DYNAMIC_DISPATCH(count_ends)(text);
+}
+
 }  // namespace gpuidx
+#endif

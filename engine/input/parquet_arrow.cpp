@@ -7,10 +7,12 @@
 #include <fcntl.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
+#include <parquet/encoding.h>
 #include <parquet/file_reader.h>
 
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <deque>
 #include <type_traits>
 
@@ -59,16 +61,52 @@ class PageQueue final : public parquet::PageReader {
     pages_.pop_front();
     const auto bytes = std::make_shared<arrow::Buffer>(current_.stored);
     reader_ = layout_.open(std::make_shared<arrow::io::BufferReader>(bytes), 1, true);
-    return reader_->NextPage();
+    std::shared_ptr<parquet::Page> page = reader_->NextPage();
+    const bool has_strings = layout_.column->physical_type() == parquet::Type::BYTE_ARRAY;
+    if (!page || !has_strings || current_.kind != ParquetPage::Kind::kDictionary) return page;
+    return stand_in_for(*page);
+  }
+
+  // Undoes stand_in_for.
+  parquet::ByteArray resolve(parquet::ByteArray value) const {
+    if (current_.kind != ParquetPage::Kind::kIndices) return value;
+    std::uint32_t number = 0;
+    std::memcpy(&number, value.ptr, sizeof(number));
+    return entries_.at(number);
   }
 
   void set_max_page_header_size(std::uint32_t /*size*/) override {}
 
  private:
+  // Arrow copies a dictionary, and writers put all the text of a small row group there. So Arrow
+  // gets one whose strings are the numbers of the real entries, which stay where they are.
+  std::shared_ptr<parquet::Page> stand_in_for(const parquet::Page& page) {
+    constexpr std::uint32_t kLengthBytes = sizeof(std::uint32_t);
+    const auto count = static_cast<std::uint32_t>(current_.values);
+    if (dictionary_reader_ || count > page.size() / kLengthBytes) {
+      throw std::runtime_error("its dictionary is corrupt");
+    }
+    dictionary_ = current_;
+    dictionary_reader_ = std::move(reader_);
+    entries_.resize(count);
+    const auto decoder =
+        parquet::MakeTypedDecoder<parquet::ByteArrayType>(parquet::Encoding::PLAIN);
+    decoder->SetData(count, page.data(), page.size());
+    decoder->Decode(entries_.data(), count);
+
+    std::vector<std::uint32_t> numbers;
+    for (std::uint32_t i = 0; i < count; ++i) numbers.insert(numbers.end(), {kLengthBytes, i});
+    return std::make_shared<parquet::DictionaryPage>(arrow::Buffer::FromVector(std::move(numbers)),
+                                                     count, parquet::Encoding::PLAIN);
+  }
+
   ColumnLayout layout_;
   std::deque<ParquetPage> pages_;
   ParquetPage current_{};
   std::unique_ptr<parquet::PageReader> reader_;  // owns the decompressed page
+  ParquetPage dictionary_{};
+  std::unique_ptr<parquet::PageReader> dictionary_reader_;
+  std::vector<parquet::ByteArray> entries_;  // in the page of one of those two
 };
 
 template <class Type>
@@ -95,7 +133,9 @@ class TypedDecoder final : public ParquetDecoder {
   }
 
  private:
-  std::string_view text_of(parquet::ByteArray value) { return std::string_view(value); }
+  std::string_view text_of(parquet::ByteArray value) {
+    return std::string_view(pages_->resolve(value));
+  }
 
   std::string_view text_of(parquet::FixedLenByteArray value) {
     const bool is_uuid = column_.logical_type()->is_UUID();

@@ -1,11 +1,13 @@
 // Reading an input takes two steps. A Source decodes it and cuts it into chunks of whole records,
 // one thread at a time. Any number of threads then parse chunks into documents.
 //
-// Memory. A chunk holds about chunk_bytes or one record, whichever is larger, and its batch as much
-// again; a piece of plain text is such a record. Between reads a source holds about chunk_bytes and
-// 300 KiB, plus its decoder's window: nothing to speak of for gzip, 4 MiB for bzip2, commonly 2 to
-// 64 MiB for zstd and xz. It looks up to 8 MiB ahead in a WARC record whose length is in doubt,
-// and in text with no white space. Room over 16 MiB is given back after the record that needed it.
+// Memory. A chunk holds about chunk_bytes, one record, or one Parquet page of up to large_bytes,
+// and its batch as much again. Between reads a source holds about chunk_bytes and 300 KiB, plus
+// what window_bytes bounds: nothing for gzip, commonly 2 to 64 MiB for zstd and xz, and twice a
+// page for each Parquet column. It looks ahead up to 8 MiB in a WARC record whose length is in
+// doubt, and 2 MiB in text with no white space. An HTTP body shows its size only as it is parsed,
+// so those that expand past large_bytes take turns among themselves. Room over 16 MiB is given back
+// after the record that needed it.
 #pragma once
 
 #include <cstddef>
