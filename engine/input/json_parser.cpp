@@ -93,15 +93,15 @@ class JsonParser::Walker {
   error_code read(std::string_view line, FieldSurvey* survey) {
     survey_ = survey;
     repairs_.clear();
-    mended_.clear();
-    error_code error = walk_line(line);
+    // simdjson takes the byte after a line for more of an unclosed object.
+    const bool seems_to_go_on =
+        std::string_view("}],").find(*(line.data() + line.size())) != kNowhere;
+    error_code error = walk_line(seems_to_go_on ? copy(line) : line);
     if (error == simdjson::UTF8_ERROR || error == simdjson::STRING_ERROR) {
-      mended_.append(line);
-      if (blank_invalid_utf8({mended_.data(), line.size()})) {
-        repairs_.push_back(reason::kInvalidUtf8);
-      }
-      if (blank_lone_surrogates(mended_)) repairs_.push_back(reason::kLoneSurrogate);
-      error = walk_line(mended_.view());
+      line = copy(line);
+      if (blank_invalid_utf8({copy_.data(), line.size()})) repairs_.push_back(reason::kInvalidUtf8);
+      if (blank_lone_surrogates(copy_)) repairs_.push_back(reason::kLoneSurrogate);
+      error = walk_line(line);
     }
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     return error;
@@ -128,10 +128,16 @@ class JsonParser::Walker {
   void release_large_buffers() {
     if (parser_.capacity() <= Buffer::kKeptBytes / 4) return;
     parser_ = json::parser();
-    mended_.clear();
+    copy_.clear();
   }
 
  private:
+  std::string_view copy(std::string_view line) {
+    copy_.resize(line.size() + 1);
+    *std::ranges::copy(line, copy_.data()).out = ' ';
+    return copy_.view().substr(0, line.size());
+  }
+
   error_code walk_line(std::string_view line) {
     std::ranges::fill(values_, Value{});
     path_.clear();
@@ -142,11 +148,7 @@ class JsonParser::Walker {
     if (error == SUCCESS) error = document.get_object().get(object);
     if (error == SUCCESS) error = walk_object(object, 1, true);
     if (error != SUCCESS) return error;
-    const char* rest = nullptr;
-    if (document.current_location().get(rest) != SUCCESS) return SUCCESS;
-    // An unclosed object may have been closed by whatever byte follows the line.
-    const bool is_in_line = rest > line.data() && rest < line.data() + line.size();
-    return is_in_line ? simdjson::TRAILING_CONTENT : simdjson::TAPE_ERROR;
+    return document.current_location().error() == SUCCESS ? simdjson::TRAILING_CONTENT : SUCCESS;
   }
 
   // A value is `named` if a path leads to it, as none does inside a list.
@@ -211,7 +213,7 @@ class JsonParser::Walker {
   json::parser parser_;
   std::string path_;
   FieldChoice choice_;
-  Buffer mended_;
+  Buffer copy_;
   std::vector<std::string_view> repairs_;
   FieldSurvey* survey_ = nullptr;
 };

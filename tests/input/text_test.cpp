@@ -52,6 +52,11 @@ TEST(JsonLines, NamesAMalformedLineAndGoesOn) {
   }
 }
 
+TEST(JsonLines, ALineIsNotAffectedByTheBytesAfterIt) {
+  const Reading reading = read("a.tar", tar({{"a.jsonl", "{\"text\":\"x\"}}\n"}, {"b.txt", "}"}}));
+  EXPECT_EQ(reading.damage(), "a.jsonl: line 1 is not valid JSON: more follows the object\n");
+}
+
 TEST(JsonLines, CountsMissingTextAsEmptyAndKeepsIdsAsWritten) {
   const Reading reading = read("a.jsonl", R"({"id":1}
 {"text":null}
