@@ -1,6 +1,7 @@
 #include "storage/document_names.h"
 
-#include "kernels/common/byte_reader.h"
+#include <utility>
+
 #include "storage/blob.h"
 
 namespace gpuidx {
@@ -44,16 +45,22 @@ void NameWriter::clear() {
   count_ = 0;
 }
 
-DocumentName read_name(TableCursor& blocks, DocId document) {
-  ByteReader in(blocks.get(number_key(document / kNamesPerBlock)));
-  DocumentName name;
-  for (std::uint32_t i = 0; i <= document % kNamesPerBlock; ++i) {
-    read_front_coded(in, name.id);
-    read_front_coded(in, name.url);
-    name.offset += in.varint();
-    name.number += in.varint();
+const DocumentName& NameReader::read(DocId document) {
+  const DocId first = document - document % kNamesPerBlock;
+  DocId next = std::exchange(next_, 0);
+  if (next <= first || next > document) {
+    in_ = ByteReader(blocks_.get(number_key(document / kNamesPerBlock)));
+    name_ = {};
+    next = first;
   }
-  return name;
+  for (; next <= document; ++next) {
+    read_front_coded(in_, name_.id);
+    read_front_coded(in_, name_.url);
+    name_.offset += in_.varint();
+    name_.number += in_.varint();
+  }
+  next_ = next;
+  return name_;
 }
 
 }  // namespace gpuidx

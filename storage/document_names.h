@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/common/byte_reader.h"
 #include "kernels/common/posting_codec.h"
 #include "storage/byte_writer.h"
 #include "storage/table.h"
@@ -44,6 +45,19 @@ class NameWriter {
   DocumentName previous_;
 };
 
-DocumentName read_name(TableCursor& blocks, DocId document);
+// Quickest when documents are asked for in rising order.
+class NameReader {
+ public:
+  NameReader(const Table& blocks, Access access) : blocks_(blocks.cursor(access)) {}
+
+  // It lasts until the next call.
+  const DocumentName& read(DocId document);
+
+ private:
+  TableCursor blocks_;
+  ByteReader in_;
+  DocId next_ = 0;  // the document at `in_`, unless it begins a block
+  DocumentName name_;
+};
 
 }  // namespace gpuidx

@@ -1,7 +1,5 @@
 #include "storage/segment_reader.h"
 
-#include <algorithm>
-
 #include "kernels/common/stream_reader.h"
 #include "storage/schema.h"
 
@@ -20,19 +18,16 @@ TermsById::TermsById(const TermTable& terms) : place_of_(kFirstTerm + terms.size
 
 SegmentReader::SegmentReader(const Table& segments, const SegmentEntry& entry, Access access)
     : table_(segments.within(segment_prefix(entry.id))),
+      access_(access),
       input_base_(entry.input_base),
       header_(decoded<SegmentHeader>(table_.cursor(access).get(segment_key::kHeader))),
       documents_(read_record<std::vector<PackedDocument>>(table_.within(segment_key::kLengths),
-                                                          header_.length_bytes)),
-      names_(table_.within(segment_key::kNames).cursor(access)),
-      stream_(table_.within(segment_key::kStream), access),
-      postings_(table_.within(segment_key::kPostings), access) {
+                                                          header_.length_bytes)) {
   if (documents_.size() != header_.size.documents) throw MalformedData();
-  stream_offsets_.reserve(documents_.size());
-  std::uint64_t offset = 0;
+  stream_offsets_.reserve(documents_.size() + 1);
+  stream_offsets_.push_back(0);
   for (const PackedDocument& document : documents_) {
-    stream_offsets_.push_back(offset);
-    offset += document.stream_bytes;
+    stream_offsets_.push_back(stream_offsets_.back() + document.stream_bytes);
   }
 }
 
@@ -54,22 +49,41 @@ std::vector<Run> SegmentReader::runs() const {
   return runs;
 }
 
+DocumentName SegmentReader::name(DocId document) {
+  if (!names_) names_.emplace(table_.within(segment_key::kNames), access_);
+  return names_->read(document);
+}
+
 std::span<const TermId> SegmentReader::entries(DocId document) {
-  const PackedDocument& packed = documents_.at(document);
-  if (entries_.size() < packed.entries) entries_.resize(packed.entries);
-  const std::span entries(entries_.data(), packed.entries);
-  unpack_stream(stream_.read(stream_offsets_[document], packed.stream_bytes), entries);
-  if (!entries.empty() && std::ranges::max(entries) >= kFirstTerm + header_.terms) {
-    throw MalformedData();
-  }
+  const std::uint32_t size = documents_.at(document).entries;
+  if (entries_.size() < size) entries_.resize(size);
+  const std::span entries(entries_.data(), size);
+  const TermId largest = unpack_stream(packed_entries(document, document + 1), entries);
+  if (largest >= kFirstTerm + header_.terms) throw MalformedData();
   return entries;
+}
+
+std::string_view SegmentReader::packed_entries(DocId first, DocId end) {
+  if (!stream_) stream_.emplace(table_.within(segment_key::kStream), access_);
+  return stream_->read(stream_offsets_[first], stream_offsets_.at(end) - stream_offsets_[first]);
 }
 
 PostingReader SegmentReader::postings(const TermCursor& term) {
   const TermPlace& place = term.place();
   const auto size =
       static_cast<std::uint32_t>(place.posting_bytes == 0 ? 0 : term.counts().documents);
-  return {postings_.read(place.posting_offset, place.posting_bytes), size};
+  return {packed_postings(place), size};
+}
+
+std::string_view SegmentReader::packed_postings(const TermPlace& place) {
+  if (!postings_) postings_.emplace(table_.within(segment_key::kPostings), access_);
+  return postings_->read(place.posting_offset, place.posting_bytes);
+}
+
+void SegmentReader::rest() {
+  names_.reset();
+  stream_.reset();
+  postings_.reset();
 }
 
 }  // namespace gpuidx

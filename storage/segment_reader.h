@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "kernels/common/packed_segment.h"
@@ -45,23 +47,31 @@ class SegmentReader {
   // In the order of documents, with the index's input numbers.
   std::vector<Run> runs() const;
 
-  DocumentName name(DocId document) { return read_name(names_, document); }
+  DocumentName name(DocId document);
 
   // A document's token stream. It lasts until the next call, and every id in it is the segment's.
   std::span<const TermId> entries(DocId document);
 
+  // The streams of the documents in [first, end), as stored. They last until either is next called.
+  std::string_view packed_entries(DocId first, DocId end);
+
   // The postings of the term at `term`, none for a stop word. They last until the next call.
   PostingReader postings(const TermCursor& term);
+  std::string_view packed_postings(const TermPlace& place);
+
+  // Lets go of the segment's file, which the next read takes up again.
+  void rest();
 
  private:
   Table table_;
+  Access access_;
   std::uint64_t input_base_;
   SegmentHeader header_;
   std::vector<PackedDocument> documents_;
-  std::vector<std::uint64_t> stream_offsets_;
-  TableCursor names_;
-  BlobReader stream_;
-  BlobReader postings_;
+  std::vector<std::uint64_t> stream_offsets_;  // of each document, then of the end
+  std::optional<NameReader> names_;
+  std::optional<BlobReader> stream_;
+  std::optional<BlobReader> postings_;
   std::vector<TermId> entries_;
 };
 

@@ -3,44 +3,80 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
+#include <tuple>
+#include <utility>
 
 #include "kernels/common/byte_reader.h"
 #include "kernels/common/stream_codec.h"
 
 namespace gpuidx {
 
-// Unpacks a document written by pack_stream_block() into `entries`, which has its size. kBitSlack
-// bytes past `bytes` must be readable.
-inline void unpack_stream(std::string_view bytes, std::span<TermId> entries) {
-  struct SizeClass {
-    TermId base;
-    std::uint32_t width;
-  };
-  static constexpr auto kClasses = [] {
-    std::array<SizeClass, 1U << kSizeClassBits> classes{};
-    for (std::uint32_t c = 0; c < classes.size(); ++c) classes[c] = {class_base(c), class_width(c)};
-    return classes;
-  }();
+// All that a byte of size classes says of its two entries.
+struct ClassPair {
+  TermId first_base;
+  TermId second_base;
+  std::uint32_t first_mask;
+  std::uint32_t second_mask;
+  std::uint32_t first_width;
+  std::uint32_t width;  // of both
+};
 
+inline constexpr auto kClassPairs = [] {
+  std::array<ClassPair, 1U << 2 * kSizeClassBits> pairs{};
+  for (std::uint32_t byte = 0; byte < pairs.size(); ++byte) {
+    const std::uint32_t first = byte % (1U << kSizeClassBits);
+    const std::uint32_t second = byte >> kSizeClassBits;
+    pairs[byte] = {class_base(first),
+                   class_base(second),
+                   (1U << class_width(first)) - 1,
+                   (1U << class_width(second)) - 1,
+                   class_width(first),
+                   class_width(first) + class_width(second)};
+  }
+  return pairs;
+}();
+
+// Unpacks one block from `in` into `entries`, which has its size, and returns the largest.
+// kBitSlack bytes past the end of `in` must be readable.
+inline TermId unpack_stream_block(ByteReader& in, std::span<TermId> entries) {
+  const std::string_view classes = in.bytes((entries.size() + 1) / 2);
+  const std::string_view offsets = in.rest();
+  std::size_t bit = 0;
+  TermId largest = 0;
+  const auto next_pair = [&](char both_classes) {
+    const ClassPair& pair = kClassPairs[static_cast<std::uint8_t>(both_classes)];
+    if (bit / 8 > offsets.size()) throw MalformedData();
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, offsets.data() + bit / 8, sizeof bits);
+    bits >>= bit % 8;
+    bit += pair.width;
+    const TermId first = pair.first_base + (bits & pair.first_mask);
+    const TermId second = pair.second_base + (bits >> pair.first_width & pair.second_mask);
+    largest = std::max(largest, std::max(first, second));
+    return std::pair(first, second);
+  };
+  for (std::size_t i = 0; i < entries.size() / 2; ++i) {
+    std::tie(entries[2 * i], entries[2 * i + 1]) = next_pair(classes[i]);
+  }
+  // The spare half of a last byte is class 0, which takes no bits.
+  if (entries.size() % 2 != 0) entries.back() = next_pair(classes.back()).first;
+  in.bytes(bytes_for_bits(bit));
+  return largest;
+}
+
+// The same for all the blocks of a document.
+inline TermId unpack_stream(std::string_view bytes, std::span<TermId> entries) {
   ByteReader in(bytes);
+  TermId largest = 0;
   while (!entries.empty()) {
-    const auto size =
-        static_cast<std::uint32_t>(std::min<std::size_t>(kStreamBlock, entries.size()));
-    const std::string_view classes = in.bytes(bytes_for_bits(size * kSizeClassBits));
-    const auto* offsets = reinterpret_cast<const std::uint8_t*>(in.rest().data());
-    const std::size_t bit_count = in.rest().size() * 8;
-    std::uint32_t bit = 0;
-    for (std::uint32_t i = 0; i < size; ++i) {
-      const SizeClass size_class = kClasses[classes[i / 2] >> i % 2 * kSizeClassBits & 0xF];
-      if (bit > bit_count) throw MalformedData();
-      entries[i] = size_class.base + read_bits(offsets, bit, size_class.width);
-      bit += size_class.width;
-    }
-    in.bytes(bytes_for_bits(bit));
+    const std::size_t size = std::min<std::size_t>(kStreamBlock, entries.size());
+    largest = std::max(largest, unpack_stream_block(in, entries.first(size)));
     entries = entries.subspan(size);
   }
+  return largest;
 }
 
 }  // namespace gpuidx
