@@ -12,49 +12,71 @@
 namespace gpuidx {
 namespace {
 
-void read_all(const std::string& path, ByteStream& stream, Buffer& out) {
-  constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
-  for (std::size_t added = kBlockBytes; added == kBlockBytes;) {
-    const std::size_t size = out.size();
-    if (size > kMaxRecordBytes) {
+constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
+constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
+
+void split_lines(const std::string& path, ByteStream& stream, const ListVisitor& visit) {
+  std::string block(kBlockBytes, '\0');
+  std::string line;
+  std::uint64_t number = 1;
+  const auto finish_line = [&] {
+    // Lists that were joined have a mark at the start of each.
+    visit(without_prefix(line, kUtf8Mark), number++);
+    line.clear();
+  };
+  bool after_cr = false;
+  for (std::size_t size = kBlockBytes; size == kBlockBytes;) {
+    size = stream.read(block);
+    std::string_view rest(block.data(), size);
+    if (rest.find('\0') != kNowhere) {
       throw FileError(
-          fmt::format("{}: a list may have at most {} MiB", path, kMaxRecordBytes >> 20));
+          fmt::format("{}: has NUL bytes; save the list as UTF-8, an entry a line", path));
     }
-    out.resize(size + kBlockBytes);
-    added = stream.read({out.data() + size, kBlockBytes});
-    out.resize(size + added);
+    if (after_cr) rest = without_prefix(rest, "\n");
+    after_cr = rest.ends_with('\r');
+    while (!rest.empty()) {
+      const std::string_view piece = rest.substr(0, find_line_end(rest));
+      if (line.append(piece).size() > kMaxLineBytes) {
+        throw FileError(
+            fmt::format("{}: line {} is over 1 MiB; put an entry a line", path, number));
+      }
+      rest.remove_prefix(piece.size());
+      if (!rest.empty()) finish_line();
+      rest.remove_prefix(line_end_size(rest));
+    }
   }
   if (stream.fault() != nullptr) {
     throw FileError(fmt::format("{}: {}", path, stream.fault()->message));
   }
+  if (!line.empty()) finish_line();
 }
 
 }  // namespace
 
-std::vector<std::string> read_list(const std::string& path) {
+void for_each_listed(const std::string& path, const ListVisitor& visit) {
   FileStream file(path);
   PeekStream stored(file);
-  Buffer bytes;
+  std::unique_ptr<ByteStream> expanded;
   if (const std::optional<Compression> compression = compression_of(stored.head())) {
-    read_all(path, *decompress(stored, *compression, ReadLimits().window_bytes), bytes);
-  } else {
-    read_all(path, stored, bytes);
+    expanded = decompress(stored, *compression, ReadLimits().window_bytes);
   }
-  if (const std::string_view charset = marked_charset(bytes.view()); is_wide(charset)) {
-    Buffer converted;
-    convert_to_utf8(charset, bytes.view(), converted);
-    bytes.swap(converted);
-  }
-  if (bytes.view().find('\0') != kNowhere) {
-    throw FileError(
-        fmt::format("{}: has NUL bytes; save the list as UTF-8, an entry a line", path));
-  }
+  PeekStream plain(expanded ? *expanded : stored);
+  const std::string_view charset = marked_charset(plain.head());
+  const auto converted = is_wide(charset) ? convert_to_utf8(charset, plain) : nullptr;
+  split_lines(path, converted ? *converted : plain, visit);
+}
 
+std::vector<std::string> read_list(const std::string& path) {
   std::vector<std::string> lines;
-  for (std::string_view rest = without_prefix(bytes.view(), kUtf8Mark); !rest.empty();) {
-    rest.remove_prefix(lines.emplace_back(rest.substr(0, find_line_end(rest))).size());
-    rest.remove_prefix(line_end_size(rest));
-  }
+  std::uint64_t bytes = 0;
+  for_each_listed(path, [&](std::string_view line, std::uint64_t /*number*/) {
+    bytes += line.size() + 1;
+    if (bytes > kMaxRecordBytes) {
+      throw FileError(
+          fmt::format("{}: a list may have at most {} MiB", path, kMaxRecordBytes >> 20));
+    }
+    lines.emplace_back(line);
+  });
   return lines;
 }
 
