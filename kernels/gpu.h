@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/inverter.h"
+#include "kernels/phrase_scanner.h"
 
 namespace gpuidx {
 
@@ -26,5 +27,9 @@ GpuSearch find_gpus();
 // Makes an inverter with streams of its own, within about `device_bytes` of the GPU's memory.
 std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu& gpu,
                                              std::size_t device_bytes);
+
+// Likewise a phrase scanner, with its own copy of the automaton.
+std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& automaton,
+                                                        const Gpu& gpu, std::size_t device_bytes);
 
 }  // namespace gpuidx

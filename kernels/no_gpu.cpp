@@ -10,4 +10,10 @@ std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions /*options*/, const 
   throw DeviceError(find_gpus().why_none);
 }
 
+std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& /*automaton*/,
+                                                        const Gpu& /*gpu*/,
+                                                        std::size_t /*device_bytes*/) {
+  throw DeviceError(find_gpus().why_none);
+}
+
 }  // namespace gpuidx

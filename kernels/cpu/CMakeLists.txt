@@ -1,5 +1,7 @@
 add_library(gpuidx_cpu STATIC
   cpu_inverter.cpp
+  phrase_compiler.cpp
+  phrase_scanner.cpp
   segment_packer.cpp
   spelling_table.cpp
   string_sorter.cpp

@@ -5,6 +5,7 @@ set(sources
   inverter.cpp
   merge.cu
   pack.cu
+  phrase_scanner.cu
   runs.cu
   runtime.cpp
   scan.cu

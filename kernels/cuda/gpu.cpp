@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/cuda/inverter.h"
+#include "kernels/cuda/phrase_scanner.h"
 #include "kernels/cuda/runtime.h"
 
 namespace gpuidx {
@@ -17,6 +18,9 @@ constexpr std::size_t kBytesPerEntry = 48;
 constexpr std::size_t kBytesPerSpelling = 256;
 constexpr std::size_t kBytesPerChunkByte = 24;
 constexpr std::size_t kBytesPerSortEntry = 40;
+constexpr std::size_t kBytesPerScannedEntry = 20;
+constexpr std::size_t kBytesPerStamp = 6;
+constexpr std::size_t kMostStamps = 1U << 27;
 constexpr std::size_t kSmallestLimit = 1U << 12;
 
 void lower(std::uint32_t& limit, std::size_t most) {
@@ -66,6 +70,15 @@ std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu&
   lower(tuning.sort_entries, device_bytes / 8 / kBytesPerSortEntry);
   lower(tuning.chunk_bytes, device_bytes / 8 / kBytesPerChunkByte);
   return GPUIDX_SIMT::make_inverter(std::move(options), gpu.ordinal, tuning);
+}
+
+std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& automaton,
+                                                        const Gpu& gpu, std::size_t device_bytes) {
+  PhraseScanTuning tuning;
+  lower(tuning.batch_entries, device_bytes / 4 / kBytesPerScannedEntry);
+  const std::size_t stamps = std::min(device_bytes / 4 / kBytesPerStamp, kMostStamps);
+  tuning.tally_blocks = std::clamp<std::size_t>(stamps / automaton.phrases, 1, tuning.tally_blocks);
+  return on_gpu::make_phrase_scanner(automaton, gpu.ordinal, tuning);
 }
 
 }  // namespace gpuidx

@@ -94,6 +94,14 @@ T atomicExch(T* address, std::type_identity_t<T> value) {
 }
 
 template <class T>
+T atomicMin(T* address, std::type_identity_t<T> value) {
+  const std::atomic_ref<T> stored = simt::atomic(address);
+  T old = stored.load(std::memory_order_relaxed);
+  if (value < old) stored.store(value, std::memory_order_relaxed);  // fibers switch only above
+  return old;
+}
+
+template <class T>
 T atomicCAS(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
   simt::atomic(address).compare_exchange_strong(expected, value, std::memory_order_relaxed);
   return expected;
