@@ -14,17 +14,10 @@ add_library(gpuidx_engine STATIC
   build/memory_plan.cpp
   build/merge.cpp
   build/round.cpp
-  build/worker.cpp
-  query/frequency.cpp
-  query/phrase.cpp
-  query/ranked_terms.cpp
-  query/runs.cpp
-  query/token_export.cpp
-  query/tokenize_lines.cpp
-  query/verify.cpp
-  query/vocabulary_file.cpp)
+  build/worker.cpp)
 target_link_libraries(gpuidx_engine
   PUBLIC gpuidx_input gpuidx_storage gpuidx_text
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)
 
+add_subdirectory(query)
 add_subdirectory(train)

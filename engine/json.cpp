@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "engine/text/fold.h"
 
 namespace gpuidx {
@@ -20,6 +22,10 @@ std::string to_json(std::string_view text) {
 }
 
 std::string to_json(std::uint64_t number) { return std::to_string(number); }
+
+std::string real_to_json(double number) {
+  return std::isfinite(number) ? fmt::format("{:.8g}", number) : "null";
+}
 
 std::string to_json(const std::map<std::string, std::uint64_t>& counts) {
   JsonObject object;

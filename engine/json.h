@@ -14,6 +14,8 @@ namespace gpuidx {
 
 std::string to_json(std::string_view text);
 std::string to_json(std::uint64_t number);
+std::string real_to_json(double number);
+std::string to_json(std::floating_point auto number) { return real_to_json(number); }
 std::string to_json(std::same_as<bool> auto flag) { return flag ? "true" : "false"; }
 
 class JsonObject {

@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "engine/json.h"
 #include "storage/merged_terms.h"
 
 namespace gpuidx {
@@ -13,6 +12,21 @@ constexpr std::size_t kLongestWord2vecWord = 98;
 constexpr std::string_view kGloveUnknown = "<unk>";
 
 }  // namespace
+
+TermVisitor tsv_rows(Output& out) {
+  return [&out](std::string_view term, const TermCounts& counts) {
+    out << term << '\t' << counts.count << '\t' << counts.documents << '\n';
+  };
+}
+
+TermVisitor json_rows(JsonRows& rows) {
+  return [&rows](std::string_view term, const TermCounts& counts) {
+    rows.add(JsonObject()
+                 .add("term", term)
+                 .add("count", counts.count)
+                 .add("documents", counts.documents));
+  };
+}
 
 std::string write_vocabulary(const Snapshot& index, TermFilter filter, VocabularyLayout layout,
                              std::uint64_t memory, Output& out) {
@@ -28,17 +42,10 @@ std::string write_vocabulary(const Snapshot& index, TermFilter filter, Vocabular
 
   switch (layout) {
     case VocabularyLayout::kTsv:
-      write_row = [&](std::string_view term, const TermCounts& counts) {
-        out << term << '\t' << counts.count << '\t' << counts.documents << '\n';
-      };
+      write_row = tsv_rows(out);
       break;
     case VocabularyLayout::kJson:
-      write_row = [&](std::string_view term, const TermCounts& counts) {
-        json.add(JsonObject()
-                     .add("term", term)
-                     .add("count", counts.count)
-                     .add("documents", counts.documents));
-      };
+      write_row = json_rows(json);
       break;
     case VocabularyLayout::kWord2vec: {
       // word2vec counts each line end as a </s>, along with any that the text spells out.

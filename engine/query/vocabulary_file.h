@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/json.h"
 #include "engine/output.h"
 #include "engine/query/ranked_terms.h"
 #include "storage/snapshot.h"
@@ -19,5 +20,9 @@ enum class VocabularyLayout : std::uint8_t {
 // Returns a note on the terms that the layout cannot hold and that were left out, if any were.
 std::string write_vocabulary(const Snapshot& index, TermFilter filter, VocabularyLayout layout,
                              std::uint64_t memory, Output& out);
+
+// Write a row for each term: term, count, documents.
+TermVisitor tsv_rows(Output& out);
+TermVisitor json_rows(JsonRows& rows);
 
 }  // namespace gpuidx

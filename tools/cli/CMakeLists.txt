@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_executable(gpuidx
   arguments.cpp
   build.cpp
+  compare.cpp
   corpus_options.cpp
   export.cpp
   freq.cpp
@@ -10,6 +11,8 @@ add_executable(gpuidx
   merge.cpp
   messages.cpp
   progress_bar.cpp
+  report.cpp
+  search.cpp
   shared_options.cpp
   stats.cpp
   tokenize.cpp

@@ -11,8 +11,11 @@ extern const Command kStats;
 extern const Command kFreq;
 extern const Command kTop;
 extern const Command kVocab;
+extern const Command kSearch;
+extern const Command kCompare;
 extern const Command kTokenize;
 extern const Command kExport;
+extern const Command kReport;
 extern const Command kTrain;
 
 }  // namespace gpuidx::cli

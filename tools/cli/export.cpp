@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "engine/query/ciff_export.h"
 #include "engine/query/token_export.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
@@ -20,8 +21,10 @@ struct Request {
 Command::Run define(Arguments& arguments) {
   const auto request = std::make_shared<Request>();
   add_index(arguments, request->index);
-  arguments.choice("--format", request->write, Choices<Exporter>{{"tokens", write_tokens}},
-                   "tokens is a line of terms for each line of text that has any");
+  arguments.choice("--format", request->write,
+                   Choices<Exporter>{{"tokens", write_tokens}, {"ciff", write_ciff}},
+                   "tokens is a line of terms for each line of text that has any; ciff is the "
+                   "postings, for other search engines");
   add_output_file(arguments, request->output);
   add_resources(arguments, request->resources);
   return [request] {

@@ -19,8 +19,8 @@ int main(int argc, char** argv) {
     return status;
   };
   try {
-    const std::array commands{kBuild, kMerge, kVerify,   kStats,  kFreq,
-                              kTop,   kVocab, kTokenize, kExport, kTrain};
+    const std::array commands{kBuild,  kMerge,   kVerify,   kStats,  kFreq,   kTop,  kVocab,
+                              kSearch, kCompare, kTokenize, kExport, kReport, kTrain};
     return parse_command_line(commands, argc, argv)();
   } catch (const gpuidx::ClosedPipe&) {
     return kDone;

@@ -1,6 +1,7 @@
 // `vocab`, and `top`, which is its first few rows.
 #include <memory>
 
+#include "engine/query/top_ngrams.h"
 #include "engine/query/vocabulary_file.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
@@ -12,11 +13,20 @@ namespace {
 struct Request {
   std::string index;
   TermFilter filter;
+  std::uint64_t ngram = 1;
   VocabularyLayout layout = VocabularyLayout::kTsv;
   bool json = false;
   std::string output = "-";
   Resources resources;
 };
+
+void write_ngrams(const Request& request, const Snapshot& index, Output& out) {
+  JsonRows rows(out);
+  for_each_top_ngram(index, request.ngram, request.filter, request.resources.working_memory(),
+                     request.resources.thread_count(),
+                     request.json ? json_rows(rows) : tsv_rows(out));
+  if (request.json) rows.close();
+}
 
 ExitStatus run(const Request& request) {
   if (request.json && request.layout != VocabularyLayout::kTsv) {
@@ -24,6 +34,11 @@ ExitStatus run(const Request& request) {
   }
   const Snapshot index = open_index(request.index);
   Output out(request.output);
+  if (request.ngram != 1) {
+    write_ngrams(request, index, out);
+    out.commit();
+    return kDone;
+  }
   const std::string note = write_vocabulary(index, request.filter,
                                             request.json ? VocabularyLayout::kJson : request.layout,
                                             request.resources.working_memory(), out);
@@ -46,6 +61,7 @@ Command::Run define_top(Arguments& arguments) {
   const auto request = std::make_shared<Request>();
   request->filter.max_size = 20;
   arguments.option("-n", request->filter.max_size, "How many terms; default: 20");
+  arguments.option("--ngram", request->ngram, "Count runs of this many terms, up to 100");
   return define_rest(arguments, request);
 }
 
@@ -62,7 +78,7 @@ Command::Run define_vocab(Arguments& arguments) {
 
 }  // namespace
 
-const Command kTop{"top", "List the most frequent terms: term, count, documents",
+const Command kTop{"top", "List the most frequent terms or n-grams: term, count, documents",
                    "gpuidx top crawl.idx -n 50 --prefix clim", define_top};
 
 const Command kVocab{"vocab", "Write the vocabulary, by falling count",

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/query/document_ref.h"
+#include "engine/query/positions.h"
+#include "engine/query/weighted_list.h"
+#include "storage/segment_reader.h"
+
+namespace gpuidx {
+
+// The memory that the segments of one open index share.
+struct CacheBudget {
+  const std::uint64_t limit;
+  std::atomic<std::uint64_t> used = 0;
+
+  bool is_exceeded() const { return used > limit; }
+};
+
+struct SegmentTerm {
+  TermId id = kLineEnd;
+  TermCounts counts;                     // zeros if the segment lacks the term
+  std::optional<WeightedList> postings;  // empty then, and for a stop word
+};
+
+// A segment with whatever queries have needed of it so far. For one thread at a time, and of no
+// use after an exception.
+class CachedSegment {
+ public:
+  CachedSegment(const Table& segments, const SegmentEntry& entry, std::uint32_t number,
+                CacheBudget& budget);
+  CachedSegment(const CachedSegment&) = delete;
+  CachedSegment& operator=(const CachedSegment&) = delete;
+  ~CachedSegment() { budget_.used -= bytes_; }
+
+  SegmentReader& reader() { return reader_; }
+  std::span<const Run> runs() const { return runs_; }
+  DocumentRef ref(DocId document) const;
+
+  // The term lasts until trim().
+  SegmentTerm& term(const std::string& spelling, const Weigher& weigher);
+
+  // kLineEnd if the segment lacks the term.
+  TermId id_of(const std::string& spelling);
+  const TermsById& spellings();
+
+  // Says that so many documents were searched for a phrase. Once such reading has cost about
+  // as much as inverting the whole stream would, that is done, if there is room.
+  void count_reads(std::uint64_t documents);
+  Positions* positions() { return positions_ ? &*positions_ : nullptr; }
+
+  // Forgets the terms if the budget is exceeded.
+  void trim();
+
+  // Lets go of the segment's file, which the next read takes up again.
+  void rest();
+
+ private:
+  const TermCursor* look_up(const std::string& spelling);
+  void charge(std::uint64_t bytes);
+
+  std::unordered_map<std::string, SegmentTerm> terms_;
+  SegmentReader reader_;
+  std::uint32_t number_;
+  CacheBudget& budget_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t term_bytes_ = 0;
+  std::uint64_t documents_read_ = 0;
+  std::vector<Run> runs_;  // by their first document
+  std::optional<TermCursor> dictionary_;
+  std::optional<TermsById> spellings_;
+  std::optional<Positions> positions_;
+};
+
+}  // namespace gpuidx

@@ -1,0 +1,99 @@
+#include "engine/query/open_index.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace gpuidx {
+namespace {
+
+// The others let go of their files between visits, since a process may have only so many.
+constexpr std::uint32_t kSegmentsKeptOpen = 64;
+
+constexpr std::uint64_t kBytesPerCachedCount = 400;  // with the longest term
+constexpr std::uint64_t kCountsShare = 8;
+
+// A visit's documents, postings and dictionary, roughly.
+std::uint64_t bytes_to_visit(const SegmentEntry& entry) {
+  return entry.size.documents * 64 + entry.size.tokens;
+}
+
+}  // namespace
+
+OpenIndex::OpenIndex(Snapshot snapshot, const Resources& resources, std::uint64_t memory)
+    : snapshot_(std::move(snapshot)),
+      resources_(resources),
+      analyzer_(snapshot_.commit().settings.analyzer),
+      totals_(snapshot_.totals(), Access::kLookUp),
+      namer_(snapshot_),
+      budget_{memory / 2} {}
+
+TermCounts OpenIndex::counts(const std::string& term) {
+  if (const auto known = counts_.find(term); known != counts_.end()) return known->second;
+  if (counts_.size() * kBytesPerCachedCount > budget_.limit / kCountsShare) {
+    budget_.used -= counts_.size() * kBytesPerCachedCount;
+    counts_.clear();
+  }
+  const TermCounts counts = totals_.look_up(term);
+  counts_.emplace(term, counts);
+  budget_.used += kBytesPerCachedCount;
+  return counts;
+}
+
+std::span<const SegmentEntry> OpenIndex::segments() {
+  if (!entries_) {
+    entries_ = snapshot_.segments();
+    cached_.resize(entries_->size());
+  }
+  return *entries_;
+}
+
+unsigned OpenIndex::segment_threads() {
+  if (segment_threads_ != 0) return segment_threads_;
+  std::uint64_t largest = 1;
+  for (const SegmentEntry& entry : segments()) largest = std::max(largest, bytes_to_visit(entry));
+  const std::uint64_t fitting = std::min(query_memory() / 2 / largest, segments().size());
+  segment_threads_ = std::clamp<std::uint64_t>(fitting, 1, resources_.thread_count());
+  return segment_threads_;
+}
+
+// Queries sweep the segments, so the one just visited is the last to be needed again. It is the one
+// to go when memory is short.
+void OpenIndex::visit(std::uint32_t segment, const std::function<void(CachedSegment&)>& visitor) {
+  const SegmentEntry& entry = segments()[segment];
+  std::unique_ptr<CachedSegment> cached = std::move(cached_.at(segment));
+  if (!cached) {
+    cached = std::make_unique<CachedSegment>(snapshot_.segment_table(), entry, segment, budget_);
+  }
+  visitor(*cached);
+  cached->trim();
+  if (segment >= kSegmentsKeptOpen) cached->rest();
+  if (!budget_.is_exceeded()) cached_[segment] = std::move(cached);
+}
+
+void OpenIndex::visit_each(std::span<const DocumentRef> documents,
+                           const std::function<void(std::size_t, CachedSegment&)>& visitor) {
+  std::vector<std::size_t> order(documents.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) {
+    return std::uint64_t{documents[i].segment} << 32 | documents[i].document;
+  });
+  for (auto next = order.begin(); next != order.end();) {
+    const std::uint32_t number = documents[*next].segment;
+    visit(number, [&](CachedSegment& segment) {
+      for (; next != order.end() && documents[*next].segment == number; ++next) {
+        visitor(*next, segment);
+      }
+    });
+  }
+}
+
+std::vector<std::string> OpenIndex::names(std::span<const DocumentRef> documents) {
+  std::vector<std::string> names(documents.size());
+  visit_each(documents, [&](std::size_t i, CachedSegment& segment) {
+    names[i] = namer_.name(segment.reader().name(documents[i].document), documents[i].run.input);
+  });
+  return names;
+}
+
+}  // namespace gpuidx

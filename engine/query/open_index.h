@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "engine/query/cached_segment.h"
+#include "engine/query/document_namer.h"
+#include "engine/resources.h"
+#include "engine/text/analyzer.h"
+#include "storage/merged_terms.h"
+#include "storage/snapshot.h"
+
+namespace gpuidx {
+
+// An index held open for queries. It reads nothing until it is asked, and keeps what it has read in
+// up to half of the resources' memory, so that later queries take microseconds. One thread at a
+// time may use it.
+class OpenIndex {
+ public:
+  explicit OpenIndex(Snapshot snapshot, const Resources& resources = {})
+      : OpenIndex(std::move(snapshot), resources, resources.working_memory()) {}
+
+  // For one that has only `memory` bytes of the resources' working memory.
+  OpenIndex(Snapshot snapshot, const Resources& resources, std::uint64_t memory);
+
+  const Snapshot& snapshot() const { return snapshot_; }
+  const CorpusSize& size() const { return snapshot_.commit().size; }
+  const Resources& resources() const { return resources_; }
+  Analyzer& analyzer() { return analyzer_; }
+
+  // The other half of the memory, which is the queries' own.
+  std::uint64_t query_memory() const { return budget_.limit; }
+
+  // Zeros for a term that does not occur.
+  TermCounts counts(const std::string& term);
+
+  std::span<const SegmentEntry> segments();
+
+  // The threads that may each hold a segment at once.
+  unsigned segment_threads();
+
+  // After segments(), several threads may each visit a different one.
+  void visit(std::uint32_t segment, const std::function<void(CachedSegment&)>& visitor);
+
+  // Calls visitor(i, segment) for each of the documents, a segment at a time.
+  void visit_each(std::span<const DocumentRef> documents,
+                  const std::function<void(std::size_t, CachedSegment&)>& visitor);
+
+  // Each document's name, as DocumentNamer gives it.
+  std::vector<std::string> names(std::span<const DocumentRef> documents);
+
+ private:
+  Snapshot snapshot_;
+  Resources resources_;
+  Analyzer analyzer_;
+  MergedTerms totals_;
+  std::unordered_map<std::string, TermCounts> counts_;
+  DocumentNamer namer_;
+  CacheBudget budget_;
+  std::optional<std::vector<SegmentEntry>> entries_;
+  unsigned segment_threads_ = 0;
+  std::vector<std::unique_ptr<CachedSegment>> cached_;
+};
+
+}  // namespace gpuidx
