@@ -17,6 +17,7 @@ target_sources(gpuidx_engine PRIVATE
   ranked_terms.cpp
   ranker.cpp
   report.cpp
+  resident_terms.cpp
   runs.cpp
   search.cpp
   snippet.cpp

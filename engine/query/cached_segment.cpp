@@ -12,6 +12,8 @@ constexpr std::uint64_t kCursorBytes = 32 << 10;
 
 // Inverting a document takes about as long as fetching and searching it this many times.
 constexpr std::uint64_t kReadsPerInversion = 2;
+// Looking a term up in the file takes about as long as loading this many.
+constexpr std::uint64_t kTermsPerLookUp = 80;
 
 }  // namespace
 
@@ -38,13 +40,13 @@ SegmentTerm& CachedSegment::term(const std::string& spelling, const Weigher& wei
     if (term.postings) term.postings->weigh(weigher);
     return term;
   }
-  if (const TermCursor* found = look_up(spelling)) {
-    const TermPlace& place = found->place();
+  if (const std::optional<StoredTerm> found = look_up(spelling)) {
+    const TermPlace& place = found->place;
     term.id = place.id;
-    term.counts = found->counts();
+    term.counts = found->counts;
     if (place.posting_bytes != 0) {
-      term.postings.emplace(reader_.packed_postings(place), term.counts.documents,
-                            reader_.documents(), weigher);
+      term.postings.emplace(resident_ ? resident_->postings(place) : reader_.packed_postings(place),
+                            term.counts.documents, reader_.documents(), weigher);
     }
   }
   const std::uint64_t bytes = sizeof(*entry) + kAllocatorBytes + spelling.size() +
@@ -56,8 +58,8 @@ SegmentTerm& CachedSegment::term(const std::string& spelling, const Weigher& wei
 
 TermId CachedSegment::id_of(const std::string& spelling) {
   if (const auto known = terms_.find(spelling); known != terms_.end()) return known->second.id;
-  const TermCursor* found = look_up(spelling);
-  return found != nullptr ? found->place().id : kLineEnd;
+  const std::optional<StoredTerm> found = look_up(spelling);
+  return found ? found->place.id : kLineEnd;
 }
 
 const TermsById& CachedSegment::spellings() {
@@ -68,11 +70,7 @@ const TermsById& CachedSegment::spellings() {
 void CachedSegment::count_reads(std::uint64_t documents) {
   documents_read_ += documents;
   if (positions_ || documents_read_ <= kReadsPerInversion * reader_.documents().size()) return;
-  // Some of the budget is left to the terms, whose growth would otherwise evict the positions.
-  const std::uint64_t bytes = Positions::bytes_for(reader_.header());
-  if (budget_.used + bytes > budget_.limit / 4 * 3) return;
-  charge(bytes);
-  positions_.emplace(reader_);
+  if (try_to_charge(Positions::bytes_for(reader_.header()))) positions_.emplace(reader_);
 }
 
 void CachedSegment::trim() {
@@ -87,11 +85,28 @@ void CachedSegment::rest() {
   reader_.rest();
 }
 
-const TermCursor* CachedSegment::look_up(const std::string& spelling) {
-  if (!dictionary_) dictionary_.emplace(reader_.terms(), Access::kLookUp);
-  if (!dictionary_->find(spelling)) return nullptr;
-  if (dictionary_->place().id >= kFirstTerm + reader_.header().terms) throw MalformedData();
-  return &*dictionary_;
+std::optional<StoredTerm> CachedSegment::look_up(const std::string& spelling) {
+  const SegmentHeader& header = reader_.header();
+  const std::uint64_t estimate = ResidentTerms::bytes_for(header);
+  if (!resident_ && look_ups_++ > header.terms / kTermsPerLookUp && try_to_charge(estimate)) {
+    charge(std::max(resident_.emplace(reader_).bytes(), estimate) - estimate);
+  }
+  std::optional<StoredTerm> found;
+  if (resident_) {
+    found = resident_->find(spelling);
+  } else {
+    if (!dictionary_) dictionary_.emplace(reader_.terms(), Access::kLookUp);
+    if (dictionary_->find(spelling)) found = {dictionary_->place(), dictionary_->counts()};
+  }
+  if (found && found->place.id >= kFirstTerm + header.terms) throw MalformedData();
+  return found;
+}
+
+// Some of the budget is left to the terms, whose growth would otherwise evict the whole segment.
+bool CachedSegment::try_to_charge(std::uint64_t bytes) {
+  if (budget_.used + bytes > budget_.limit / 4 * 3) return false;
+  charge(bytes);
+  return true;
 }
 
 void CachedSegment::charge(std::uint64_t bytes) {

@@ -10,6 +10,7 @@
 
 #include "engine/query/document_ref.h"
 #include "engine/query/positions.h"
+#include "engine/query/resident_terms.h"
 #include "engine/query/weighted_list.h"
 #include "storage/segment_reader.h"
 
@@ -29,8 +30,9 @@ struct SegmentTerm {
   std::optional<WeightedList> postings;  // empty then, and for a stop word
 };
 
-// A segment with whatever queries have needed of it so far. For one thread at a time, and of no
-// use after an exception.
+// A segment with whatever queries have needed of it so far. Once reading its terms or its documents
+// one by one has cost about as much as taking them all into memory would, that is done, if there is
+// room. For one thread at a time, and of no use after an exception.
 class CachedSegment {
  public:
   CachedSegment(const Table& segments, const SegmentEntry& entry, std::uint32_t number,
@@ -50,8 +52,7 @@ class CachedSegment {
   TermId id_of(const std::string& spelling);
   const TermsById& spellings();
 
-  // Says that so many documents were searched for a phrase. Once such reading has cost about
-  // as much as inverting the whole stream would, that is done, if there is room.
+  // Says that so many documents were searched for a phrase.
   void count_reads(std::uint64_t documents);
   Positions* positions() { return positions_ ? &*positions_ : nullptr; }
 
@@ -62,7 +63,8 @@ class CachedSegment {
   void rest();
 
  private:
-  const TermCursor* look_up(const std::string& spelling);
+  std::optional<StoredTerm> look_up(const std::string& spelling);
+  bool try_to_charge(std::uint64_t bytes);
   void charge(std::uint64_t bytes);
 
   std::unordered_map<std::string, SegmentTerm> terms_;
@@ -71,9 +73,11 @@ class CachedSegment {
   CacheBudget& budget_;
   std::uint64_t bytes_ = 0;
   std::uint64_t term_bytes_ = 0;
+  std::uint64_t look_ups_ = 0;
   std::uint64_t documents_read_ = 0;
   std::vector<Run> runs_;  // by their first document
   std::optional<TermCursor> dictionary_;
+  std::optional<ResidentTerms> resident_;
   std::optional<TermsById> spellings_;
   std::optional<Positions> positions_;
 };

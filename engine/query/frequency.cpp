@@ -21,7 +21,7 @@ constexpr std::uint64_t kScannerBytesPerPhrase = 40;
 constexpr std::uint64_t kLargestBatchBytes = std::uint64_t{4} << 30;
 
 // In nanoseconds of one core, from bench/phrases.py.
-constexpr double kScanPerToken = 15;
+constexpr double kScanPerToken = 22;
 constexpr double kLookUpPerTerm = 10'000;  // in each segment
 constexpr double kLookUpPerDocument = 3'000;
 constexpr double kLookUpPerToken = 3;

@@ -7,6 +7,27 @@
 #include <utility>
 
 namespace gpuidx {
+namespace {
+
+constexpr std::uint32_t kGroup = WeightedList::kGroup;
+
+// A list's best weights promise hits, unless another list can rule their documents out.
+void expect_hits(std::span<const RankedList> lists, TopHits& top) {
+  if (lists.back().role == Role::kExcluded) return;
+  if (lists.size() > 1 && lists[1].role == Role::kRequired) return;
+  for (const RankedList& ranked : lists) {
+    top.expect(ranked.boost * ranked.list->reached_by(top.wanted()));
+    if (ranked.role == Role::kRequired) return;
+  }
+}
+
+bool group_reaches(const float* weights, float boost, float least_score) {
+  std::uint32_t reaching = 0;
+  for (std::uint32_t i = 0; i < kGroup; ++i) reaching += boost * weights[i] >= least_score ? 1 : 0;
+  return reaching > 0;
+}
+
+}  // namespace
 
 float safe_floor(const TopHits& top, std::size_t parts) {
   constexpr float kErrorPerPart = 4 * std::numeric_limits<float>::epsilon();
@@ -15,6 +36,7 @@ float safe_floor(const TopHits& top, std::size_t parts) {
 
 void Ranker::rank(const CachedSegment& segment, DocId documents, std::span<RankedList> lists,
                   TopHits& top) {
+  expect_hits(lists, top);
   for (begin_ = 0; begin_ < documents; begin_ += kWindow) {
     floor_ = safe_floor(top, lists.size());
     const float bound = bound_window(lists);
@@ -59,17 +81,22 @@ float Ranker::bound_window(std::span<RankedList> lists) const {
   return sum;
 }
 
-// Calls visit(document, score) in the window, but not for blocks with no score of `least_score`.
+// Calls visit(document, score) in the window, but not for groups with no score of `least_score`.
 template <class Visit>
 void Ranker::for_each_posting(RankedList& ranked, float least_score, Visit visit) const {
   const float boost = ranked.boost;
   for (std::size_t block = ranked.block; block < ranked.end_block; ++block) {
     if (boost * ranked.list->blocks()[block].bound < least_score) continue;
     const WeightedList::Postings postings = ranked.list->postings(block);
-    const bool is_last = block + 1 == ranked.end_block;
-    const std::uint32_t end = is_last ? postings.rank(begin_ + kWindow) : postings.size;
-    for (std::uint32_t i = block == ranked.block ? postings.rank(begin_) : 0; i < end; ++i) {
-      visit(postings.documents[i], boost * postings.weights[i]);
+    const bool is_inside = ranked.list->blocks()[block].last_document < begin_ + kWindow;
+    const std::uint32_t end = is_inside ? postings.size : postings.rank(begin_ + kWindow);
+    for (std::uint32_t i = block == ranked.block ? postings.rank(begin_) : 0; i < end;) {
+      const std::uint32_t group = i / kGroup * kGroup;
+      const std::uint32_t group_end = std::min(group + kGroup, end);
+      if (least_score > 0 && !group_reaches(postings.weights + group, boost, least_score)) {
+        i = group_end;
+      }
+      for (; i < group_end; ++i) visit(postings.documents[i], boost * postings.weights[i]);
     }
   }
 }
@@ -85,12 +112,9 @@ void Ranker::propose_from_one(RankedList& ranked) {
   candidates_ = size;
 }
 
-// A document in a block that is skipped gets too small a sum, but even its true score is too small.
+// A document in a group that is skipped gets too small a sum, but even its true score is too small.
 void Ranker::propose_from_several(std::span<RankedList> lists) {
-  if (!std::exchange(are_sums_zero_, false)) {
-    sums_.fill(0);
-    is_summed_.fill(0);
-  }
+  clear_sums();
   const DocId begin = begin_;
   float earlier = 0;
   for (RankedList& ranked : lists) {
@@ -117,30 +141,55 @@ void Ranker::propose_from_several(std::span<RankedList> lists) {
   are_sums_zero_ = true;
 }
 
-void Ranker::probe(RankedList& ranked) {
-  WeightedList& list = *ranked.list;
-  const std::span<const WeightedList::Block> blocks = list.blocks();
-  const float boost = ranked.role == Role::kExcluded ? 0 : ranked.boost;
+// score_of(document, score so far) is what the list adds, or 0 if it lacks the document.
+template <class ScoreOf>
+void Ranker::sift(const RankedList& ranked, ScoreOf score_of) {
   const float least_score = floor_ - ranked.rest;
-  const bool keeps_present = ranked.role != Role::kExcluded;
-  const bool keeps_absent = ranked.role != Role::kRequired;
-  std::size_t block = ranked.block;
+  const unsigned keeps_present = ranked.role != Role::kExcluded ? 1 : 0;
+  const unsigned keeps_absent = ranked.role != Role::kRequired ? 1 : 0;
+  const std::size_t candidates = candidates_;
   std::size_t size = 0;
-  for (std::size_t i = 0; i < candidates_; ++i) {
-    const DocId document = documents_[i];
-    block = list.block_of(document, block);
-    float weight = 0;
-    if (block < blocks.size()) {
-      if (scores_[i] + boost * blocks[block].bound < least_score) continue;
-      weight = list.weight_of(document, block);
-    }
-    const float score = scores_[i] + boost * weight;
-    documents_[size] = document;
+  for (std::size_t i = 0; i < candidates; ++i) {
+    const float added = score_of(documents_[i], scores_[i]);
+    const float score = scores_[i] + added;
+    const unsigned is_present = added > 0 ? 1 : 0;
+    documents_[size] = documents_[i];
     scores_[size] = score;
-    size += static_cast<int>(weight > 0 ? keeps_present : keeps_absent) &
-            static_cast<int>(score >= least_score);
+    size += ((is_present & keeps_present) | (~is_present & keeps_absent)) &
+            (score >= least_score ? 1 : 0);
   }
   candidates_ = size;
+}
+
+void Ranker::probe(RankedList& ranked) {
+  const DocId begin = begin_;
+  if (candidates_ * kPostingsPerProbe > (ranked.end_block - ranked.block) * kPostingBlock) {
+    clear_sums();
+    for_each_posting(ranked, 0, [&](DocId document, float score) {
+      sums_[(document - begin) % kWindow] = score;
+    });
+    sift(ranked, [&](DocId document, float) { return sums_[(document - begin) % kWindow]; });
+    return;
+  }
+  // A candidate that the block's bound cannot save goes, whatever is added to it.
+  WeightedList& list = *ranked.list;
+  const std::span<const WeightedList::Block> blocks = list.blocks();
+  const float boost = ranked.boost;
+  const float least_score = floor_ - ranked.rest;
+  std::size_t block = ranked.block;
+  sift(ranked, [&](DocId document, float score) {
+    block = list.block_of(document, block);
+    const bool matters =
+        block < blocks.size() && score + boost * blocks[block].bound >= least_score;
+    return matters ? boost * list.weight_of(document, block) : 0;
+  });
+}
+
+// The caller says when it has left them zero again.
+void Ranker::clear_sums() {
+  if (std::exchange(are_sums_zero_, false)) return;
+  sums_.fill(0);
+  is_summed_.fill(0);
 }
 
 }  // namespace gpuidx

@@ -42,13 +42,18 @@ class Ranker {
  private:
   static constexpr DocId kWindow = 2048;
   static constexpr DocId kWordBits = 64;
+  // A probe takes about as long as spreading this many postings over the window.
+  static constexpr std::size_t kPostingsPerProbe = 10;
 
   float bound_window(std::span<RankedList> lists) const;
   template <class Visit>
   void for_each_posting(RankedList& ranked, float least_score, Visit visit) const;
   void propose_from_one(RankedList& ranked);
   void propose_from_several(std::span<RankedList> lists);
+  template <class ScoreOf>
+  void sift(const RankedList& ranked, ScoreOf score_of);
   void probe(RankedList& ranked);
+  void clear_sums();
 
   DocId begin_;
   float floor_;

@@ -32,6 +32,11 @@ class TopHits {
   // A hit that scores less has no chance.
   float floor() const { return floor_; }
 
+  std::size_t wanted() const { return wanted_; }
+
+  // Says that as many hits as are wanted, each of at least this score, are still to be offered.
+  void expect(float score) { floor_ = std::max(floor_, score); }
+
   void offer(const Hit& hit) {
     if (heap_.size() == wanted_) {
       if (!IsBetter()(hit, heap_.front())) return;
@@ -40,7 +45,7 @@ class TopHits {
     }
     heap_.push_back(hit);
     std::ranges::push_heap(heap_, IsBetter());
-    if (heap_.size() == wanted_) floor_ = heap_.front().score;
+    if (heap_.size() == wanted_) floor_ = std::max(floor_, heap_.front().score);
   }
 
   // The best first.

@@ -11,7 +11,8 @@ WeightedList::WeightedList(std::uint32_t size, std::span<const PackedDocument> d
   if (size > documents.size()) throw MalformedData();
   blocks_.resize((size + kPostingBlock - 1) / kPostingBlock);
   documents_ = std::make_unique_for_overwrite<DocId[]>(padded_size());
-  weights_ = std::make_unique_for_overwrite<float[]>(size);
+  weights_ = std::make_unique_for_overwrite<float[]>(padded_size());
+  std::fill(weights_.get() + size, weights_.get() + padded_size(), 0);
   std::fill(documents_.get() + size, documents_.get() + padded_size(),
             std::numeric_limits<DocId>::max());
 }
@@ -42,6 +43,7 @@ std::size_t WeightedList::bytes() const {
 void WeightedList::read_headers(const Weigher& weigher) {
   PostingReader reader({packed_.data(), packed_.size() - kBitSlack}, size_);
   weigher_ = weigher;
+  best_weights_ = {};
   if (size_ < kShortList) {
     if (reader.next_block()) fill(0, reader.unpack());
     return;
@@ -75,10 +77,19 @@ void WeightedList::fill(std::size_t block, std::span<const Posting> postings) {
     least = posting.document + 1;
     *document++ = posting.document;
     *weight = weigher(posting.frequency, segment[posting.document].length);
+    if (*weight > best_weights_.back()) note_weight(*weight);
     bound = std::max(bound, *weight++);
   }
   blocks_[block] = {postings.back().document, bound, static_cast<std::uint32_t>(postings.size()),
                     true};
+}
+
+void WeightedList::note_weight(float weight) {
+  for (float& best : best_weights_) {
+    const float smaller = std::min(best, weight);
+    best = std::max(best, weight);
+    weight = smaller;
+  }
 }
 
 }  // namespace gpuidx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,6 +21,9 @@ namespace gpuidx {
 // frequency and the shortest length that it stores; afterwards the bound is its largest weight.
 class WeightedList {
  public:
+  // Postings are searched this many at a time, and padded to a multiple of it.
+  static constexpr std::uint32_t kGroup = 16;
+
   struct Block {
     DocId last_document;
     float bound;  // no weight in the block is larger, but for rounding
@@ -55,6 +59,11 @@ class WeightedList {
   std::size_t bytes() const;
   std::span<const Block> blocks() const { return blocks_; }
 
+  // A weight that at least `count` of the documents are known to reach, which may be 0.
+  float reached_by(std::size_t count) const {
+    return count <= best_weights_.size() ? best_weights_[count - 1] : 0;
+  }
+
   Postings postings(std::size_t block) {
     if (!blocks_[block].is_unpacked) unpack(block);
     const std::size_t first = block * kPostingBlock;
@@ -75,20 +84,19 @@ class WeightedList {
   }
 
  private:
-  // Documents are searched this many at a time, and padded to a multiple of it.
-  static constexpr std::uint32_t kGroup = 16;
-
   WeightedList(std::uint32_t size, std::span<const PackedDocument> documents);
   std::uint32_t padded_size() const { return (size_ + kGroup - 1) / kGroup * kGroup; }
   void read_headers(const Weigher& weigher);
   void unpack(std::size_t block);
   void fill(std::size_t block, std::span<const Posting> postings);
+  void note_weight(float weight);
 
   Weigher weigher_;
   std::vector<Block> blocks_;
   std::unique_ptr<DocId[]> documents_;
   std::unique_ptr<float[]> weights_;
   std::uint32_t size_;
+  std::array<float, 10> best_weights_{};  // of the unpacked blocks, falling
   std::span<const PackedDocument> segment_documents_;
   std::string packed_;
   std::vector<PackedPostings> packed_blocks_;  // views of packed_
