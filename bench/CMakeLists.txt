@@ -11,3 +11,6 @@ add_executable(fts5_peer peers/fts5_peer.cpp)
 target_link_libraries(fts5_peer PRIVATE simdjson::simdjson SQLite::SQLite3 Threads::Threads)
 
 add_subdirectory(kernels)
+
+add_executable(search_times search_times.cpp)
+target_link_libraries(search_times PRIVATE gpuidx_engine fmt::fmt)

@@ -35,6 +35,7 @@ import org.apache.lucene.store.FSDirectory;
  * <pre>
  * build CORPUS.jsonl FOLDER THREADS
  * freq FOLDER WORD
+ * search FOLDER QUERIES
  * vocab CORPUS.jsonl FOLDER THREADS [RULE...]   builds, with stop words, and prints every term
  * </pre>
  */
@@ -48,6 +49,9 @@ public final class LucenePeer {
         break;
       case "freq":
         printFrequency(arguments[1], arguments[2]);
+        break;
+      case "search":
+        LuceneSearch.timeQueries(arguments[1], arguments[2], TEXT);
         break;
       case "vocab":
         List<String> rules = List.of(arguments).subList(4, arguments.length);
