@@ -28,7 +28,7 @@ constexpr int kOpenElements = 64;
 enum class Display : std::uint8_t { kInline, kBlock, kPreformatted, kHidden };
 
 Display display_of(std::string_view element) {
-  static const auto kDisplays = [] {
+  static const auto by_name = [] {
     std::unordered_map<std::string_view, Display> displays;
     const auto add = [&](Display display, std::string_view names) {
       while (!names.empty()) displays.emplace(split_off(names, ' '), display);
@@ -44,8 +44,8 @@ Display display_of(std::string_view element) {
     add(Display::kHidden, "audio canvas datalist iframe noembed noframes noscript template video");
     return displays;
   }();
-  const auto found = kDisplays.find(element);
-  return found == kDisplays.end() ? Display::kInline : found->second;
+  const auto found = by_name.find(element);
+  return found == by_name.end() ? Display::kInline : found->second;
 }
 
 // Takes out of the parser's way what version 2.9 reads otherwise than a browser does.

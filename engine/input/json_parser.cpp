@@ -194,9 +194,8 @@ class JsonParser::Walker {
       return error != SUCCESS ? error : walk_object(object, depth, named);
     }
     for (auto element : value.get_array()) {
-      json::value item;
-      error_code error = std::move(element).get(item);
-      if (error == SUCCESS) error = walk_value(item, depth, false);
+      error_code error = element.error();
+      if (error == SUCCESS) error = walk_value(element.value_unsafe(), depth, false);
       if (error != SUCCESS) return error;
     }
     return SUCCESS;

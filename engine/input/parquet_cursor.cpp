@@ -58,8 +58,8 @@ std::optional<PageCells> ColumnCursor::give_page(std::uint64_t most_bytes) {
 
 Cell ColumnCursor::next() {
   if (page_) {
-    // Decompressed, it is held beside its stored form, and a dictionary is copied once more.
-    const std::uint64_t held = 2 * page_bytes();
+    const std::uint64_t held =
+        page_bytes() + page_->stored.size() + (dictionary_ ? dictionary_->stored.size() : 0);
     if (held > limits_.window_bytes) throw MemoryShortage("a Parquet page", held);
     if (cells_.decoder() == nullptr) {
       cells_ = PageCells(column_->make_decoder());

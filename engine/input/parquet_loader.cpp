@@ -47,8 +47,8 @@ ParquetOpener load_module() {
 }  // namespace
 
 ParquetOpener load_parquet_module() {
-  static const ParquetOpener kOpener = load_module();
-  return kOpener;
+  static const ParquetOpener opener = load_module();
+  return opener;
 }
 
 }  // namespace gpuidx

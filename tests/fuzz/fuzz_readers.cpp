@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <string>
 
 #include "engine/error.h"
@@ -20,8 +21,8 @@ namespace gpuidx::test {
 namespace {
 
 const std::vector<File>& samples() {
-  static const std::vector<File> kSamples = GPUIDX_SAMPLES();
-  return kSamples;
+  static const std::vector<File> files = GPUIDX_SAMPLES();
+  return files;
 }
 
 ReadOptions options_from(std::uint8_t bits) {
@@ -54,6 +55,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     input.read(options);
   } catch (const FileError&) {
     return 0;  // it asks for more memory than the limits allow
+  } catch (const std::bad_alloc&) {
+    return -1;  // or than tests/fuzz/run allows
   }
   check_consistency(input, options, 2);
   return 0;

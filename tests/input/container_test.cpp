@@ -107,12 +107,12 @@ TEST(Limits, ARecordPastTheLimitIsSkippedAndNamed) {
   const std::string head = wet("", "", kMaxRecordBytes + (1 << 20));
   ReadLimits limits;
   limits.record_bytes = 1 << 20;
-  for (const std::string& bytes :
-       {gzip(kOne + "{\"text\":\"") + huge + gzip("\"}\n" + kTwo),
-        gzip(wet("one") + head.substr(0, head.size() - 4)) + huge + gzip("\r\n\r\n" + wet("two")),
-        wet("one") +
-            warc("response", http(huge, "Content-Type: text/html\r\nContent-Encoding: gzip\r\n")) +
-            wet("two")}) {
+  const std::string coded = "Content-Type: text/html\r\nContent-Encoding: gzip\r\n";
+  const Texts files{
+      gzip(kOne + "{\"text\":\"") + huge + gzip("\"}\n" + kTwo),
+      gzip(wet("one") + head.substr(0, head.size() - 4)) + huge + gzip("\r\n\r\n" + wet("two")),
+      wet("one") + warc("response", http(huge, coded)) + wet("two")};
+  for (const std::string& bytes : files) {
     limits.record_bytes = std::max(limits.record_bytes, bytes.size());
     const Reading reading = Input("a", bytes).read({}, limits);
     EXPECT_EQ(reading.texts(), kOneTwo);
