@@ -13,10 +13,6 @@
 #include "tests/input/reading.h"
 #include "tests/input/samples.h"
 
-#ifndef GPUIDX_SAMPLES
-#define GPUIDX_SAMPLES text_samples
-#endif
-
 namespace gpuidx::test {
 namespace {
 

@@ -16,6 +16,4 @@ if(TARGET gpuidx_parquet)
   target_compile_definitions(input_test PRIVATE GPUIDX_HAS_ARROW)
 endif()
 
-if(GPUIDX_FUZZ)
-  add_subdirectory(../fuzz fuzz)
-endif()
+add_subdirectory(../fuzz fuzz)

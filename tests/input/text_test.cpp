@@ -14,10 +14,9 @@ const ReadOptions kLines{.format = Format::kLines};
 TEST(JsonLines, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& bytes : Texts{
            "{\"text\":\"one\"}\n{\"text\":\"two\"}\n",
-           "\xEF\xBB\xBF{\"text\":\"one\"}\r\n\xEF\xBB\xBF{\"text\":\"two\"}",
+           "\uFEFF{\"text\":\"one\"}\r\n\uFEFF{\"text\":\"two\"}",
            "\n \n{\"a\":{\"text\":1},\"text\":\"one\"}\r\r\n\t{ \"t\\u0065xt\" : \"two\" } \n\n ",
-           "{\"text\":\"one\",\"n\":NaN}\r{\"n\":[123456789012345678901234567890],\"text\":\"two\"}"
-           "\r",
+           "{\"text\":\"one\",\"n\":NaN}\r{\"n\":[98765432109876543210],\"text\":\"two\"}\r",
            "{\"content\":\"one\"}\n{\"text\":null,\"contents\":\"two\"}\n",
            "[{\"text\":\"one\"},{\"text\":\"two\"}]",
            "{\n  \"text\": \"one\"\n}\n{\n  \"text\": \"two\"\n}\n",
