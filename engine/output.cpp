@@ -45,12 +45,28 @@ Output& Output::operator<<(std::uint64_t number) {
 }
 
 void Output::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
+  write_all(buffer_);
+  buffer_.clear();
+}
+
+Output& Output::write_through(std::string_view text) {
+  flush();
+  write_all(text);
+  return *this;
+}
+
+void Output::write_all(std::string_view bytes) {
+  for (std::string_view rest = bytes; !rest.empty();) {
     const ssize_t written = write(descriptor_, rest.data(), rest.size());
     if (written < 0 && errno != EINTR) fail();
     if (written > 0) rest.remove_prefix(written);
   }
-  buffer_.clear();
+  written_ += static_cast<std::int64_t>(bytes.size());
+  if (target_.empty() || written_ - written_back_ < kWriteBackBytes) return;
+  // The disk starts now, so that commit() has little to wait for. It reports any failure.
+  const std::int64_t end = written_ / kWriteBackBytes * kWriteBackBytes;
+  sync_file_range(descriptor_, written_back_, end - written_back_, SYNC_FILE_RANGE_WRITE);
+  written_back_ = end;
 }
 
 void Output::commit() {

@@ -24,6 +24,7 @@ class Output {
   ~Output();
 
   Output& operator<<(std::string_view text) {
+    if (text.size() >= kBufferBytes) return write_through(text);
     buffer_.append(text);
     if (buffer_.size() >= kBufferBytes) flush();
     return *this;
@@ -41,7 +42,10 @@ class Output {
 
  private:
   static constexpr std::size_t kBufferBytes = std::size_t{64} << 10;
+  static constexpr std::int64_t kWriteBackBytes = std::int64_t{8} << 20;
 
+  Output& write_through(std::string_view text);
+  void write_all(std::string_view bytes);
   [[noreturn]] void fail() const;
 
   std::string path_;
@@ -50,6 +54,8 @@ class Output {
   bool named_ = false;
   int descriptor_ = -1;
   std::string buffer_;
+  std::int64_t written_ = 0;
+  std::int64_t written_back_ = 0;
 };
 
 }  // namespace gpuidx

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "kernels/glove_trainer.h"
 #include "kernels/inverter.h"
+#include "kernels/pair_counter.h"
 #include "kernels/phrase_scanner.h"
 
 namespace gpuidx {
@@ -31,5 +33,13 @@ std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu&
 // Likewise a phrase scanner, with its own copy of the automaton.
 std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& automaton,
                                                         const Gpu& gpu, std::size_t device_bytes);
+
+std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& options,
+                                                    const Gpu& gpu);
+
+// Copies the arrays to the GPU, where `warps` examples are trained at once. With one, the result is
+// the same each time.
+std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& arrays, float rate,
+                                                      std::uint32_t warps, const Gpu& gpu);
 
 }  // namespace gpuidx

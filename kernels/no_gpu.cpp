@@ -16,4 +16,14 @@ std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& /
   throw DeviceError(find_gpus().why_none);
 }
 
+std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& /*options*/,
+                                                    const Gpu& /*gpu*/) {
+  throw DeviceError(find_gpus().why_none);
+}
+
+std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& /*arrays*/, float /*rate*/,
+                                                      std::uint32_t /*warps*/, const Gpu& /*gpu*/) {
+  throw DeviceError(find_gpus().why_none);
+}
+
 }  // namespace gpuidx

@@ -28,13 +28,16 @@ TermVisitor json_rows(JsonRows& rows) {
   };
 }
 
+std::function<bool(std::string_view)> glove_accepts(std::string& note) {
+  return [&note](std::string_view term) {
+    if (term == kGloveUnknown) note = "left out <unk>, which GloVe forbids";
+    return term != kGloveUnknown;
+  };
+}
+
 std::string write_vocabulary(const Snapshot& index, TermFilter filter, VocabularyLayout layout,
                              std::uint64_t memory, Output& out) {
   std::string note;
-  const auto leave_out = [&](bool is_unfit, const char* why) {
-    if (is_unfit) note = why;
-    return is_unfit;
-  };
   TermVisitor write_row = [&](std::string_view term, const TermCounts& counts) {
     out << term << ' ' << counts.count << '\n';
   };
@@ -53,16 +56,14 @@ std::string write_vocabulary(const Snapshot& index, TermFilter filter, Vocabular
       sentence_ends.count += index.commit().size.lines;
       write_row(kSentenceEnd, sentence_ends);
       filter.accepts = [&](std::string_view term) {
-        return term != kSentenceEnd &&
-               !leave_out(term.size() > kLongestWord2vecWord,
-                          "left out the terms over 98 bytes, which word2vec would cut");
+        const bool is_long = term.size() > kLongestWord2vecWord;
+        if (is_long) note = "left out the terms over 98 bytes, which word2vec would cut";
+        return term != kSentenceEnd && !is_long;
       };
       break;
     }
     case VocabularyLayout::kGlove:
-      filter.accepts = [&](std::string_view term) {
-        return !leave_out(term == kGloveUnknown, "left out <unk>, which GloVe forbids");
-      };
+      filter.accepts = glove_accepts(note);
       break;
   }
   for_each_ranked_term(index, filter, memory, write_row);

@@ -17,6 +17,9 @@ enum class VocabularyLayout : std::uint8_t {
   kGlove,     // as its vocab_count writes: "term count"
 };
 
+// A TermFilter's test for the terms that GloVe can take. It sets `note` if it leaves any out.
+std::function<bool(std::string_view)> glove_accepts(std::string& note);
+
 // Returns a note on the terms that the layout cannot hold and that were left out, if any were.
 std::string write_vocabulary(const Snapshot& index, TermFilter filter, VocabularyLayout layout,
                              std::uint64_t memory, Output& out);

@@ -8,12 +8,6 @@
 #include "engine/error.h"
 
 namespace gpuidx {
-namespace {
-
-// Keeps StringList's offsets within 32 bits, and ids within GloVe's 31.
-constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 30;
-
-}  // namespace
 
 Vocabulary::Vocabulary(const Snapshot& index, const TermFilter& filter, std::uint64_t memory) {
   // The ranking takes a quarter, and an array is there twice while it grows.

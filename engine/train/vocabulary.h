@@ -16,6 +16,9 @@ namespace gpuidx {
 // The words that a trainer knows, numbered from 0. Any thread may read it.
 class Vocabulary {
  public:
+  // Keeps StringList's offsets within 32 bits, and ids within GloVe's 31.
+  static constexpr std::uint64_t kMostBytes = (std::uint64_t{4} << 30) - 1024;
+
   Vocabulary() = default;
 
   // The terms that `filter` chooses, by falling count and then by their bytes. If they need more

@@ -1,11 +1,14 @@
 add_library(gpuidx_cpu STATIC
+  cpu_glove_trainer.cpp
   cpu_inverter.cpp
+  cpu_pair_counter.cpp
   phrase_compiler.cpp
   phrase_scanner.cpp
+  row_accumulator.cpp
   segment_packer.cpp
   spelling_table.cpp
   string_sorter.cpp
   tokenizer.cpp)
 set_source_files_properties(segment_packer.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(gpuidx_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
-target_link_libraries(gpuidx_cpu PRIVATE hwy::hwy hwy::hwy_contrib lib::xxhash)
+target_link_libraries(gpuidx_cpu PRIVATE gpuidx_parallel hwy::hwy hwy::hwy_contrib lib::xxhash)

@@ -1,15 +1,19 @@
 # tests/simt compiles these a second time, over the emulator.
 set(sources
+  dense_rows.cu
+  glove_trainer.cu
   gpu.cpp
   histogram.cu
   inverter.cpp
   merge.cu
   pack.cu
+  pair_counter.cu
   phrase_scanner.cu
   runs.cu
   runtime.cpp
   scan.cu
   sort.cu
+  sparse_rows.cu
   spelling_table.cu
   stop_words.cu
   term_ids.cu

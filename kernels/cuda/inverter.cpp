@@ -16,9 +16,6 @@
 namespace gpuidx::GPUIDX_SIMT {
 namespace {
 
-// CUDA keeps a current device for each thread, and an inverter may change threads between calls.
-void use_device(int ordinal) { check(cudaSetDevice(ordinal), "be selected"); }
-
 class CudaInverter final : public Inverter {
  public:
   CudaInverter(InverterOptions options, int ordinal, const CudaTuning& tuning)

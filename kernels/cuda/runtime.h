@@ -19,6 +19,9 @@ namespace gpuidx::GPUIDX_SIMT {
 // `action` completes "the GPU could not ...".
 void check(cudaError_t status, const char* action);
 
+// CUDA keeps a current device for each thread, and a job may change threads between calls.
+inline void use_device(int ordinal) { check(cudaSetDevice(ordinal), "be selected"); }
+
 // A view of device memory. Only kernels may index it.
 template <class T>
 class DeviceSpan {
@@ -173,6 +176,8 @@ class Stream {
     return to.span();
   }
 
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;
+
   // Waits for the last of the numbers.
   std::uint32_t read_last(ConstNumbers numbers);
 
@@ -181,7 +186,6 @@ class Stream {
 
  private:
   void fill_bytes(void* to, std::uint8_t byte, std::size_t bytes) const;
-  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;
 
   struct Destroy {
     void operator()(cudaStream_t stream) const;

@@ -4,9 +4,11 @@ add_executable(gpuidx
   arguments.cpp
   build.cpp
   compare.cpp
+  cooccur.cpp
   corpus_options.cpp
   export.cpp
   freq.cpp
+  glove.cpp
   main.cpp
   merge.cpp
   messages.cpp

@@ -16,6 +16,8 @@ extern const Command kCompare;
 extern const Command kTokenize;
 extern const Command kExport;
 extern const Command kReport;
+extern const Command kCooccur;
 extern const Command kTrain;
+extern const Command kGlove;
 
 }  // namespace gpuidx::cli

@@ -14,4 +14,13 @@ void add_corpus_options(Arguments& arguments, CorpusOptions& corpus) {
                    "For what does not fit in memory; default: beside the output");
 }
 
+void add_cooccurrence_window(Arguments& arguments, CooccurrenceWindow& window) {
+  arguments.option("--window", window.width, 1, CooccurrenceWindow::kWidest,
+                   "How many words on each side are near");
+  arguments.choice(
+      "--weight", window.weighting,
+      Choices<Weighting>{{"harmonic", Weighting::kHarmonic}, {"flat", Weighting::kFlat}},
+      "A pair at distance d counts 1/d, or 1; default: harmonic");
+}
+
 }  // namespace gpuidx::cli

@@ -19,8 +19,9 @@ int main(int argc, char** argv) {
     return status;
   };
   try {
-    const std::array commands{kBuild,  kMerge,   kVerify,   kStats,  kFreq,   kTop,  kVocab,
-                              kSearch, kCompare, kTokenize, kExport, kReport, kTrain};
+    const std::array commands{kBuild,  kMerge,  kVerify,  kStats,   kFreq,
+                              kTop,    kVocab,  kSearch,  kCompare, kTokenize,
+                              kExport, kReport, kCooccur, kTrain,   kGlove};
     return parse_command_line(commands, argc, argv)();
   } catch (const gpuidx::ClosedPipe&) {
     return kDone;

@@ -52,6 +52,7 @@ inline const std::uint64_t* exchange(unsigned mask, std::uint64_t value, bool or
 }  // namespace simt
 
 inline unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
+inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/train/glove_device.h"
+#include "engine/train/glove_examples.h"
+#include "engine/train/glove_model.h"
+#include "engine/train/training_run.h"
+
+namespace gpuidx {
+
+// Trains a model a stratum at a step, in an order that each epoch draws anew. On the CPU, threads
+// take the stratum's tiles, which share no row. They therefore need no locks and never contend, and
+// the result is the same for any number of them.
+struct GloveEpochs {
+  static constexpr std::size_t kCpuBlock = std::size_t{1} << 13;
+  static constexpr std::size_t kGpuBlock = std::size_t{1} << 22;
+
+  const GloveExamples& examples;
+  const GloveRows& rows;
+  const GloveModel& model;
+  const TrainingOptions& options;
+  MakeGloveTrainer make_gpu_trainer;  // null for the CPU
+  unsigned threads;
+
+  // Goes on from the run's position. Throws TrainingError if training diverges.
+  void train(TrainingRun& run) const;
+};
+
+}  // namespace gpuidx

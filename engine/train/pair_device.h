@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/build/device_choice.h"
+#include "engine/train/cell_count.h"
+
+namespace gpuidx {
+
+PairDevice pair_device(const GpuChoice& choice);
+
+// Throws DeviceError unless the device counts a sample exactly as the CPU does.
+void check_pair_counter(const MakePairCounter& device);
+void check_pair_counter(const Gpu& gpu);
+
+}  // namespace gpuidx

@@ -1,0 +1,110 @@
+// Sorts a chunk's positions by word, and then counts each band of rows densely or sparsely,
+// whichever takes less room. One band is on the GPU while the workers encode the ones before it.
+#include <algorithm>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "kernels/cuda/dense_rows.h"
+#include "kernels/cuda/kernel.h"
+#include "kernels/cuda/sparse_rows.h"
+#include "kernels/gpu.h"
+
+namespace gpuidx::GPUIDX_SIMT {
+namespace {
+
+// The centres as (word, position), by word. Boundaries sort after every word.
+Pairs sort_centres(Stream& stream, ConstNumbers entries, std::uint32_t first, std::uint32_t end,
+                   std::uint32_t words, PairSorter& sorter) {
+  const Pairs centres = sorter.reset(end - first);
+  for_each_index(stream, end - first, [=] __device__(std::uint32_t i) {
+    centres.keys[i] = min(entries[first + i], words);
+    centres.values[i] = first + i;
+  });
+  return sorter.sort(stream, words);
+}
+
+void find_row_starts(const Stream& stream, ConstNumbers rows, Numbers starts) {
+  for_each_index(stream, starts.size(), [=] __device__(std::uint32_t row) {
+    const bool is_first = rows.size() == 0 || rows[0] >= row;
+    starts[row] = is_first ? 0 : 1 + find_range({rows.data(), rows.size() + 1}, row - 1);
+  });
+}
+
+class CudaPairCounter final : public PairCounter {
+ public:
+  CudaPairCounter(const PairCounterOptions& options, int ordinal)
+      : words_(options.words), ordinal_(ordinal), host_cells_(options.workers) {
+    stream_.upload<std::uint64_t>(options.weights, weights_);
+    stream_.synchronize();
+  }
+
+  ~CudaPairCounter() override { cudaSetDevice(ordinal_); }
+
+  void load(const PairChunk& chunk) override {
+    use_device(ordinal_);
+    const Numbers entries = stream_.upload(chunk.entries, entries_);
+    centres_ = sort_centres(stream_, entries, chunk.first, chunk.end, words_, sorter_);
+    find_row_starts(stream_, centres_.keys, row_starts_.reset(words_ + 1));
+    stream_.download(row_starts_.span(), host_row_starts_);
+    stream_.synchronize();
+  }
+
+  void count(Band band, unsigned worker, const CellSink& sink) override {
+    for (auto cells = count_on_device(band, host_cells_[worker]); !cells.empty();) {
+      const std::size_t size = std::min(kCellBatch, cells.size());
+      sink(cells.first(size));
+      cells = cells.subspan(size);
+    }
+  }
+
+ private:
+  std::span<const Cell> count_on_device(Band band, PinnedArray<Cell>& host_cells) {
+    const std::uint32_t first = host_row_starts_.span()[band.first_row];
+    const std::uint32_t end = host_row_starts_.span()[band.end_row];
+    if (first == end) return {};
+    const BandWindows windows{band,
+                              words_,
+                              entries_.span(),
+                              weights_.span(),
+                              centres_.keys.slice(first, end),
+                              centres_.values.slice(first, end)};
+    const std::uint64_t most_pairs = std::uint64_t{2} * weights_.size() * (end - first);
+    const std::uint64_t all_cells = std::uint64_t{band.end_row - band.first_row} * words_;
+
+    const std::lock_guard lock(mutex_);
+    use_device(ordinal_);
+    const auto cells = stream_.download(
+        all_cells <= most_pairs ? dense_.count(stream_, windows) : sparse_.count(stream_, windows),
+        host_cells);
+    stream_.synchronize();
+    return cells;
+  }
+
+  const std::uint32_t words_;
+  const int ordinal_;
+  std::mutex mutex_;
+  DeviceArray<std::uint64_t> weights_;
+  DeviceArray<WordId> entries_;
+  PairSorter sorter_;
+  Pairs centres_;
+  DeviceArray<std::uint32_t> row_starts_;
+  PinnedArray<std::uint32_t> host_row_starts_;
+  DenseRows dense_;
+  SparseRows sparse_;
+  std::vector<PinnedArray<Cell>> host_cells_;
+  Stream stream_;
+};
+
+}  // namespace
+}  // namespace gpuidx::GPUIDX_SIMT
+
+namespace gpuidx {
+
+std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& options,
+                                                    const Gpu& gpu) {
+  GPUIDX_SIMT::use_device(gpu.ordinal);
+  return std::make_unique<GPUIDX_SIMT::CudaPairCounter>(options, gpu.ordinal);
+}
+
+}  // namespace gpuidx

@@ -1,0 +1,60 @@
+#include "engine/train/cooccur.h"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/corpus_options.h"
+#include "tools/cli/messages.h"
+#include "tools/cli/shared_options.h"
+#include "tools/cli/stage_bar.h"
+
+namespace gpuidx::cli {
+namespace {
+
+struct Request {
+  std::string index;
+  CooccurOptions options;
+};
+
+ExitStatus run(const Request& request) {
+  const ProgressBar clock;
+  const Snapshot index = open_index(request.index);
+  StageBar bar;
+  const CooccurObserver observer{[](const std::string& note) { tell("gpuidx: " + note); },
+                                 std::ref(bar)};
+  const CooccurSummary summary = write_cooccurrences(index, request.options, observer);
+  tell(fmt::format("Counted {} of {} in {:.2f} s on the {}", counted(summary.cells, "pair"),
+                   counted(summary.words, "word"), clock.seconds(), summary.device));
+  return kDone;
+}
+
+Command::Run define(Arguments& arguments) {
+  const auto request = std::make_shared<Request>();
+  CooccurOptions& options = request->options;
+  add_index(arguments, request->index);
+  arguments.option("-o,--output", "FILE", options.output, "Where the matrix goes");
+  arguments.required("-o");
+  arguments.option("--vocab-out", "FILE", options.vocabulary_output,
+                   "Write the words and their counts here, in the matrix's order");
+  add_cooccurrence_window(arguments, options.window);
+  arguments.choice("--format", options.format,
+                   Choices<CooccurrenceFormat>{{"glove", CooccurrenceFormat::kGlove},
+                                               {"tsv", CooccurrenceFormat::kTsv},
+                                               {"npz", CooccurrenceFormat::kNpz}},
+                   "GloVe's binary records, text, or a SciPy sparse matrix; default: glove");
+  arguments.flag("--shuffle", options.shuffle, "Shuffle the records, as GloVe's trainer needs");
+  arguments.option("--seed", options.seed, "Chooses the shuffled order; default: 1");
+  add_corpus_options(arguments, options.corpus);
+  add_resources(arguments, options.resources);
+  return [request] { return run(*request); };
+}
+
+}  // namespace
+
+const Command kCooccur{"cooccur", "Count which words occur near each other",
+                       "gpuidx cooccur crawl.idx -o pairs.bin --vocab-out vocab.txt --shuffle",
+                       define};
+
+}  // namespace gpuidx::cli
