@@ -34,4 +34,4 @@ class StanfordGlove:
     def train(self, pairs: Path, vocabulary: Path, stem: Path, *options: Argument) -> Command:
         """Writes STEM.txt."""
         files: Command = ["-input-file", pairs, "-vocab-file", vocabulary, "-save-file", stem]
-        return [self.programs / "glove", *files, "-write-header", 1, *options]
+        return [self.programs / "glove", *files, *options]
