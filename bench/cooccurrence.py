@@ -56,7 +56,7 @@ def main() -> None:
         run(stanford.vocab_count(corpus.text, their_words))
         command = stanford.cooccur(corpus.text, their_words, theirs, options.window)
         jobs = {"Stanford cooccur": partial(fresh_cost, command, theirs)}
-        outputs = {}
+        outputs: dict[str, Path] = {}
         for name in ("gpuidx", "gpuidx --memory 64M", "gpuidx --shuffle", "gpuidx --format npz"):
             device = "cpu" if "--memory" in name else bench.device
             outputs[name] = bench.scratch / f"ours{len(outputs)}"

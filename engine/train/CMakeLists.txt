@@ -1,5 +1,6 @@
 # libarchive's zip writer refers to it, for the encryption that we do not use.
 gpuidx_find_library(nettle nettle/aes.h)
+target_link_libraries(lib::archive INTERFACE lib::nettle lib::z)
 
 add_library(gpuidx_train STATIC
   cell_count.cpp
@@ -26,4 +27,4 @@ add_library(gpuidx_train STATIC
   window_weights.cpp)
 target_link_libraries(gpuidx_train
   PUBLIC gpuidx_engine
-  PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::archive lib::nettle lib::z lib::xxhash)
+  PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::archive lib::xxhash)

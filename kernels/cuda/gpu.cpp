@@ -78,7 +78,7 @@ std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& a
   lower(tuning.batch_entries, device_bytes / 4 / kBytesPerScannedEntry);
   const std::size_t stamps = std::min(device_bytes / 4 / kBytesPerStamp, kMostStamps);
   tuning.tally_blocks = std::clamp<std::size_t>(stamps / automaton.phrases, 1, tuning.tally_blocks);
-  return on_gpu::make_phrase_scanner(automaton, gpu.ordinal, tuning);
+  return GPUIDX_SIMT::make_phrase_scanner(automaton, gpu.ordinal, tuning);
 }
 
 }  // namespace gpuidx

@@ -8,6 +8,7 @@ gpuidx_add_test(cooccurrence_test
   LIBRARIES cooccurrence_suite gpuidx_train hwy::hwy)
 add_dependencies(cooccurrence_test gpuidx)
 
+# The emulator follows the library that calls it, and so comes before the real device.
 gpuidx_add_test(cooccurrence_simt_test
   SOURCES emulated_devices.cpp
-  LIBRARIES cooccurrence_suite gpuidx_emulated gpuidx_train)
+  LIBRARIES cooccurrence_suite gpuidx_train gpuidx_emulated)
