@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 
 namespace gpuidx {
 namespace {
 
-constexpr std::uint64_t kAllocatorBytes = 160;  // that a term's several blocks of memory waste
 constexpr std::uint64_t kCursorBytes = 32 << 10;
 
 // Inverting a document takes about as long as fetching and searching it this many times.
@@ -34,30 +32,30 @@ DocumentRef CachedSegment::ref(DocId document) const {
 }
 
 SegmentTerm& CachedSegment::term(const std::string& spelling, const Weigher& weigher) {
-  const auto [entry, is_new] = terms_.try_emplace(spelling);
-  SegmentTerm& term = entry->second;
-  if (!is_new) {
-    if (term.postings) term.postings->weigh(weigher);
-    return term;
+  auto& [arena, by_spelling] = *terms_;
+  if (const auto known = by_spelling.find(spelling); known != by_spelling.end()) {
+    if (known->second.postings) known->second.postings->weigh(weigher);
+    return known->second;
   }
+  const std::size_t bytes_before = arena.bytes();
+  char* const key = static_cast<char*>(arena.allocate(spelling.size(), 1));
+  SegmentTerm& term = by_spelling[{key, spelling.copy(key, spelling.size())}];
   if (const std::optional<StoredTerm> found = look_up(spelling)) {
     const TermPlace& place = found->place;
     term.id = place.id;
     term.counts = found->counts;
     if (place.posting_bytes != 0) {
       term.postings.emplace(resident_ ? resident_->postings(place) : reader_.packed_postings(place),
-                            term.counts.documents, reader_.documents(), weigher);
+                            term.counts.documents, reader_.documents(), weigher, &arena);
     }
   }
-  const std::uint64_t bytes = sizeof(*entry) + kAllocatorBytes + spelling.size() +
-                              (term.postings ? term.postings->bytes() : 0);
-  term_bytes_ += bytes;
-  charge(bytes);
+  charge(arena.bytes() - bytes_before);
   return term;
 }
 
 TermId CachedSegment::id_of(const std::string& spelling) {
-  if (const auto known = terms_.find(spelling); known != terms_.end()) return known->second.id;
+  const auto known = terms_->by_spelling.find(spelling);
+  if (known != terms_->by_spelling.end()) return known->second.id;
   const std::optional<StoredTerm> found = look_up(spelling);
   return found ? found->place.id : kLineEnd;
 }
@@ -75,9 +73,9 @@ void CachedSegment::count_reads(std::uint64_t documents) {
 
 void CachedSegment::trim() {
   if (!budget_.is_exceeded()) return;
-  terms_.clear();
-  bytes_ -= term_bytes_;
-  budget_.used -= std::exchange(term_bytes_, 0);
+  bytes_ -= terms_->arena.bytes();
+  budget_.used -= terms_->arena.bytes();
+  terms_ = std::make_unique<Terms>();
 }
 
 void CachedSegment::rest() {

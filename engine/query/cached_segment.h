@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "engine/query/arena.h"
 #include "engine/query/document_ref.h"
 #include "engine/query/positions.h"
 #include "engine/query/resident_terms.h"
@@ -63,16 +65,20 @@ class CachedSegment {
   void rest();
 
  private:
+  struct Terms {
+    Arena arena;
+    std::pmr::unordered_map<std::string_view, SegmentTerm> by_spelling{&arena};
+  };
+
   std::optional<StoredTerm> look_up(const std::string& spelling);
   bool try_to_charge(std::uint64_t bytes);
   void charge(std::uint64_t bytes);
 
-  std::unordered_map<std::string, SegmentTerm> terms_;
+  std::unique_ptr<Terms> terms_ = std::make_unique<Terms>();
   SegmentReader reader_;
   std::uint32_t number_;
   CacheBudget& budget_;
   std::uint64_t bytes_ = 0;
-  std::uint64_t term_bytes_ = 0;
   std::uint64_t look_ups_ = 0;
   std::uint64_t documents_read_ = 0;
   std::vector<Run> runs_;  // by their first document

@@ -1,7 +1,8 @@
 #include "engine/query/phrase.h"
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
+#include <queue>
 #include <utility>
 
 namespace gpuidx {
@@ -11,37 +12,72 @@ namespace {
 // many steps a token, as for a long phrase in repetitive text, reading the stream is quicker.
 constexpr std::uint64_t kMostStepsPerToken = 4;
 
+// Leaves room for the rounding of two weights.
+constexpr float kSafeShare = 1 - 0x1p-20F;
+
+struct Candidate {
+  DocId document;
+  float bound;  // on the phrase's weight
+};
+
 // A phrase is never more frequent than one of its terms, and so never weighs more.
-std::vector<DocId> candidates_in(std::vector<WeightedList*> lists, float least_weight) {
+std::vector<Candidate> candidates_in(std::vector<WeightedList*> lists, float least_weight) {
   std::ranges::sort(lists, {}, [](WeightedList* list) { return std::pair(list->size(), list); });
   lists.erase(std::unique(lists.begin(), lists.end()), lists.end());
-  std::vector<DocId> candidates;
+  std::vector<Candidate> candidates;
   WeightedList& rarest = *lists.front();
   for (std::size_t block = 0; block < rarest.blocks().size(); ++block) {
     if (rarest.blocks()[block].bound < least_weight) continue;
     const WeightedList::Postings postings = rarest.postings(block);
     for (std::uint32_t i = 0; i < postings.size; ++i) {
-      if (postings.weights[i] >= least_weight) candidates.push_back(postings.documents[i]);
+      if (postings.weights[i] < least_weight) continue;
+      candidates.push_back({postings.documents[i], postings.weights[i]});
     }
   }
   for (WeightedList* list : std::span(lists).subspan(1)) {
     std::size_t kept = 0;
     std::size_t block = 0;
-    for (const DocId document : candidates) {
+    for (const auto [document, bound] : candidates) {
       block = list->block_of(document, block);
       if (block == list->blocks().size()) break;
       const float weight = list->weight_of(document, block);
-      if (weight > 0 && weight >= least_weight) candidates[kept++] = document;
+      if (weight == 0 || weight < least_weight) continue;
+      candidates[kept++] = {document, std::min(bound, weight)};
     }
     candidates.resize(kept);
   }
   return candidates;
 }
 
-std::vector<DocId> every_document(const SegmentReader& segment) {
-  std::vector<DocId> documents(segment.documents().size());
-  std::iota(documents.begin(), documents.end(), 0);
-  return documents;
+std::vector<Candidate> every_document(const SegmentReader& segment) {
+  std::vector<Candidate> candidates(segment.documents().size());
+  for (DocId document = 0; document < candidates.size(); ++document)
+    candidates[document] = {document, 1};
+  return candidates;
+}
+
+// If only the `best` are wanted, the candidates are read by falling bound until none can join them.
+std::vector<Posting> read_candidates(CachedSegment& segment, const PhraseMatcher& matcher,
+                                     std::vector<Candidate> candidates, const Weigher& weigher,
+                                     std::size_t best) {
+  if (best != 0) std::ranges::stable_sort(candidates, std::greater(), &Candidate::bound);
+  SegmentReader& reader = segment.reader();
+  std::vector<Posting> postings;
+  std::priority_queue<float, std::vector<float>, std::greater<>> best_weights;
+  std::uint64_t reads = 0;
+  for (const auto [document, bound] : candidates) {
+    if (best != 0 && best_weights.size() == best && bound < kSafeShare * best_weights.top()) break;
+    ++reads;
+    std::uint32_t matches = 0;
+    matcher.for_each_match(reader.entries(document), [&](std::size_t) { ++matches; });
+    if (matches == 0) continue;
+    postings.push_back({document, matches});
+    best_weights.push(weigher(matches, reader.documents()[document].length));
+    if (best_weights.size() > best) best_weights.pop();
+  }
+  segment.count_reads(reads);
+  std::ranges::sort(postings, {}, &Posting::document);
+  return postings;
 }
 
 }  // namespace
@@ -52,7 +88,7 @@ PhraseMatcher::PhraseMatcher(std::vector<TermId> ids)
 }
 
 std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
-                                 const Weigher& weigher, float least_weight) {
+                                 const Weigher& weigher, const PhraseCutoff& cutoff) {
   const std::uint64_t tokens = segment.reader().header().size.tokens;
   std::vector<TermId> ids;
   std::vector<WeightedList*> lists;
@@ -65,22 +101,16 @@ std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
     rarest_count = std::min(rarest_count, term.counts.count);
   }
 
-  std::vector<Posting> postings;
   if (segment.positions() != nullptr && rarest_count * ids.size() <= kMostStepsPerToken * tokens) {
+    std::vector<Posting> postings;
     segment.positions()->find(ids, postings);
     return postings;
   }
-  const std::vector<DocId> candidates = lists.empty()
-                                            ? every_document(segment.reader())
-                                            : candidates_in(std::move(lists), least_weight);
-  const PhraseMatcher matcher(std::move(ids));
-  for (const DocId document : candidates) {
-    std::uint32_t matches = 0;
-    matcher.for_each_match(segment.reader().entries(document), [&](std::size_t) { ++matches; });
-    if (matches > 0) postings.push_back({document, matches});
-  }
-  segment.count_reads(candidates.size());
-  return postings;
+  std::vector<Candidate> candidates = lists.empty()
+                                          ? every_document(segment.reader())
+                                          : candidates_in(std::move(lists), cutoff.least_weight);
+  return read_candidates(segment, PhraseMatcher(std::move(ids)), std::move(candidates), weigher,
+                         cutoff.best);
 }
 
 }  // namespace gpuidx

@@ -42,9 +42,14 @@ class PhraseMatcher {
   std::vector<std::size_t> fallback_;  // for each length matched, that of its longest border
 };
 
-// The documents that hold the phrase, each with how often. Those in which the phrase's weight is
-// under `least_weight` may be left out.
+// Which documents a ranking can do without.
+struct PhraseCutoff {
+  float least_weight = 0;  // those in which the phrase weighs less
+  std::size_t best = 0;    // unless this is 0, those that this many others outweigh
+};
+
+// The documents that hold the phrase, each with how often. It may leave out those that are cut off.
 std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
-                                 const Weigher& weigher, float least_weight = 0);
+                                 const Weigher& weigher, const PhraseCutoff& cutoff = {});
 
 }  // namespace gpuidx

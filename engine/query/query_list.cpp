@@ -16,6 +16,18 @@ namespace {
   throw FileError(fmt::format("{}: line {}: {}", path, line, cause));
 }
 
+bool is_quoted(std::string_view field) {
+  return field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
+}
+
+// Undoes a spreadsheet's quoting, which doubles the quotes inside.
+std::string unquoted(std::string_view field) {
+  if (!is_quoted(field)) return std::string(field);
+  std::string text;
+  for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) text += field[i];
+  return text;
+}
+
 void for_each_entry(const std::string& path, const ListVisitor& visit) {
   for_each_listed(path, [&](std::string_view line, std::uint64_t number) {
     if (!is_ascii(line) && valid_utf8(line) != line) {
@@ -39,14 +51,20 @@ void for_each_topic(const std::string& path, bool with_operators, Analyzer& anal
     if (tab == std::string_view::npos) {
       refuse(path, number, "there is no tab; a line is a topic's id, a tab and its query");
     }
-    Topic topic{std::string(trim(line.substr(0, tab))), {}};
+    const std::string_view id = trim(line.substr(0, tab));
+    const std::string_view field = trim(line.substr(tab + 1));
+    if (field.find('\t') != kNowhere) {
+      refuse(path, number, "there is a third column; keep only the topic's id and its query");
+    }
+    Topic topic{unquoted(id), {}};
     if (topic.id.empty() || topic.id.find_first_of(kAsciiSpace) != std::string::npos) {
       refuse(path, number, fmt::format("a topic's id must be one word, not '{}'", topic.id));
     }
     if (const auto [first, is_new] = line_of.emplace(topic.id, number); !is_new) {
       refuse(path, number, fmt::format("topic {} is also on line {}", topic.id, first->second));
     }
-    const std::string_view text = trim(line.substr(tab + 1));
+    // Quotes around a query make a phrase, unless the id shows that every field has them.
+    const std::string text = is_quoted(id) ? unquoted(field) : std::string(field);
     try {
       topic.query = with_operators ? parse_query(text, analyzer) : plain_query(text, analyzer);
     } catch (const UsageError& error) {

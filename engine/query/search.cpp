@@ -86,8 +86,9 @@ class SegmentSearch {
       const bool is_excluded = clause->role == Role::kExcluded;
       if (is_excluded && lists_.empty()) return false;
       // With less weight than this from a phrase, a document is out whether or not that is counted.
-      const float least_weight = is_excluded ? 0 : 1 - spare / boost;
-      if (WeightedList* list = list_of(segment, clause->terms, least_weight)) {
+      const PhraseCutoff cutoff{is_excluded ? 0 : 1 - spare / boost,
+                                plan.size() == 1 ? top.wanted() : 0};
+      if (WeightedList* list = list_of(segment, clause->terms, cutoff)) {
         lists_.push_back({list, clause->role, boost});
       } else if (clause->role == Role::kRequired) {
         return false;
@@ -96,12 +97,12 @@ class SegmentSearch {
     return !lists_.empty();
   }
 
-  WeightedList* list_of(CachedSegment& segment, const Phrase& terms, float least_weight) {
+  WeightedList* list_of(CachedSegment& segment, const Phrase& terms, const PhraseCutoff& cutoff) {
     if (terms.size() == 1) {
       std::optional<WeightedList>& postings = segment.term(terms[0], weigher_).postings;
       return postings ? &*postings : nullptr;
     }
-    const std::vector<Posting> postings = find_phrase(segment, terms, weigher_, least_weight);
+    const std::vector<Posting> postings = find_phrase(segment, terms, weigher_, cutoff);
     if (postings.empty()) return nullptr;
     return &phrases_.emplace_back(postings, segment.reader().documents(), weigher_);
   }

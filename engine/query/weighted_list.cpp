@@ -6,20 +6,25 @@
 
 namespace gpuidx {
 
-WeightedList::WeightedList(std::uint32_t size, std::span<const PackedDocument> documents)
-    : size_(size), segment_documents_(documents) {
+WeightedList::WeightedList(std::uint32_t size, std::span<const PackedDocument> documents,
+                           std::pmr::memory_resource* memory)
+    : blocks_(memory),
+      documents_(memory),
+      weights_(memory),
+      size_(size),
+      segment_documents_(documents),
+      packed_(memory),
+      packed_blocks_(memory) {
   if (size > documents.size()) throw MalformedData();
   blocks_.resize((size + kPostingBlock - 1) / kPostingBlock);
-  documents_ = std::make_unique_for_overwrite<DocId[]>(padded_size());
-  weights_ = std::make_unique_for_overwrite<float[]>(padded_size());
-  std::fill(weights_.get() + size, weights_.get() + padded_size(), 0);
-  std::fill(documents_.get() + size, documents_.get() + padded_size(),
-            std::numeric_limits<DocId>::max());
+  documents_.resize((size + kGroup - 1) / kGroup * kGroup, std::numeric_limits<DocId>::max());
+  weights_.resize(documents_.size());
 }
 
 WeightedList::WeightedList(std::string_view packed, std::uint32_t size,
-                           std::span<const PackedDocument> documents, const Weigher& weigher)
-    : WeightedList(size, documents) {
+                           std::span<const PackedDocument> documents, const Weigher& weigher,
+                           std::pmr::memory_resource* memory)
+    : WeightedList(size, documents, memory) {
   packed_.reserve(packed.size() + kBitSlack);
   packed_.append(packed).append(kBitSlack, '\0');
   read_headers(weigher);
@@ -27,17 +32,13 @@ WeightedList::WeightedList(std::string_view packed, std::uint32_t size,
 
 WeightedList::WeightedList(std::span<const Posting> postings,
                            std::span<const PackedDocument> documents, const Weigher& weigher)
-    : WeightedList(static_cast<std::uint32_t>(postings.size()), documents) {
+    : WeightedList(static_cast<std::uint32_t>(postings.size()), documents,
+                   std::pmr::get_default_resource()) {
   weigher_ = weigher;
   for (std::size_t block = 0; block < blocks_.size(); ++block) {
     const std::span<const Posting> rest = postings.subspan(block * kPostingBlock);
     fill(block, rest.first(std::min<std::size_t>(rest.size(), kPostingBlock)));
   }
-}
-
-std::size_t WeightedList::bytes() const {
-  return sizeof(*this) + packed_.size() + padded_size() * (sizeof(DocId) + sizeof(float)) +
-         blocks_.size() * (sizeof(Block) + sizeof(PackedPostings));
 }
 
 void WeightedList::read_headers(const Weigher& weigher) {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <memory_resource>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,7 +42,8 @@ class WeightedList {
 
   // A term's list, as posting_codec.h packs it. `documents` must outlive this.
   WeightedList(std::string_view packed, std::uint32_t size,
-               std::span<const PackedDocument> documents, const Weigher& weigher);
+               std::span<const PackedDocument> documents, const Weigher& weigher,
+               std::pmr::memory_resource* memory);
 
   // A phrase's list, which cannot be weighed again.
   WeightedList(std::span<const Posting> postings, std::span<const PackedDocument> documents,
@@ -56,7 +57,6 @@ class WeightedList {
   }
 
   std::uint32_t size() const { return size_; }
-  std::size_t bytes() const;
   std::span<const Block> blocks() const { return blocks_; }
 
   // A weight that at least `count` of the documents are known to reach, which may be 0.
@@ -84,22 +84,22 @@ class WeightedList {
   }
 
  private:
-  WeightedList(std::uint32_t size, std::span<const PackedDocument> documents);
-  std::uint32_t padded_size() const { return (size_ + kGroup - 1) / kGroup * kGroup; }
+  WeightedList(std::uint32_t size, std::span<const PackedDocument> documents,
+               std::pmr::memory_resource* memory);
   void read_headers(const Weigher& weigher);
   void unpack(std::size_t block);
   void fill(std::size_t block, std::span<const Posting> postings);
   void note_weight(float weight);
 
   Weigher weigher_;
-  std::vector<Block> blocks_;
-  std::unique_ptr<DocId[]> documents_;
-  std::unique_ptr<float[]> weights_;
+  std::pmr::vector<Block> blocks_;
+  std::pmr::vector<DocId> documents_;
+  std::pmr::vector<float> weights_;
   std::uint32_t size_;
   std::array<float, 10> best_weights_{};  // of the unpacked blocks, falling
   std::span<const PackedDocument> segment_documents_;
-  std::string packed_;
-  std::vector<PackedPostings> packed_blocks_;  // views of packed_
+  std::pmr::string packed_;
+  std::pmr::vector<PackedPostings> packed_blocks_;  // views of packed_
 };
 
 // Counting beats bisecting here: no step waits for another's load, and the second is one of SIMD.

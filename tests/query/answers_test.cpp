@@ -118,6 +118,9 @@ TEST(Search, PrunedEqualsExhaustiveBitForBitOnAnySegments) {
   std::mt19937 random(2);
   std::vector<Query> queries(300);
   for (Query& query : queries) query = random_query(random);
+  for (std::size_t i = 0; i < queries.size(); i += 5) {
+    queries[i].clauses = {{Role::kOptional, sample().phrase(random, 2)}};
+  }
   std::vector<std::unique_ptr<OpenIndex>> indexes;
   for (const std::string& folder : sample().indexes) {
     for (const std::uint64_t memory : {kAmpleMemory, kScantMemory}) {

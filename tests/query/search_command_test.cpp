@@ -118,12 +118,22 @@ TEST(Topics, GiveATrecRunHoweverTheFileWasSaved) {
   }
 }
 
+TEST(Topics, QuotesMakeAPhraseUnlessEveryFieldHasThem) {
+  const auto run = [](const std::string& text) {
+    return run_gpuidx({"search", animals(), "--operators", "--topics", write_file("t", text)}).out;
+  };
+  EXPECT_THAT(run("1\t\"mat cat\""), testing::IsEmpty());
+  EXPECT_THAT(run("\"1\"\t\"mat cat\""), StartsWith("1 Q0 cat 1 "));
+  EXPECT_THAT(run("\"1\"\t\"\"\"mat cat\"\" sent\""), StartsWith("1 Q0 dog 1 "));
+}
+
 TEST(Topics, AFaultIsNamedByItsLine) {
   for (const auto& [text, cause] : {std::pair("1\tcat\n2 dog\n", "line 2: there is no tab"),
                                     {"1\tcat\n\n1\tdog\n", "line 3: topic 1 is also on line 1"},
                                     {"topic 1\tcat\n", "line 1: a topic's id must be one word"},
                                     {"1\tcaf\xE9\n", "line 1: this is not UTF-8"},
                                     {"1\tcat\n2\tcat \"dog\n", "line 2: column 5 of the query"},
+                                    {"1\tcat\tabout cats\n", "line 1: there is a third column"},
                                     {"\n", "has no topics"}}) {
     const std::string path = write_file("topics", text);
     const Outcome outcome = run_gpuidx({"search", animals(), "--operators", "--topics", path});
