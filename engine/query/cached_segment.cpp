@@ -1,7 +1,6 @@
 #include "engine/query/cached_segment.h"
 
 #include <algorithm>
-#include <iterator>
 
 namespace gpuidx {
 namespace {
@@ -27,7 +26,11 @@ CachedSegment::CachedSegment(const Table& segments, const SegmentEntry& entry, s
 }
 
 DocumentRef CachedSegment::ref(DocId document) const {
-  const auto run = std::prev(std::ranges::upper_bound(runs_, document, {}, &Run::first));
+  // A bisection without branches, since a ranking calls this for each hit that it tries.
+  const Run* run = runs_.data();
+  for (std::size_t size = runs_.size(); size > 1; size -= size / 2) {
+    run += size / 2 * static_cast<std::size_t>(run[size / 2].first <= document);
+  }
   return {run->start, document, number_};
 }
 

@@ -21,6 +21,19 @@ void expect_hits(std::span<const RankedList> lists, TopHits& top) {
   }
 }
 
+// The processor follows on from there by itself.
+void prefetch_first_blocks(const RankedList& ranked) {
+  const std::size_t end = std::min(ranked.block + 2, ranked.end_block);
+  for (std::size_t block = ranked.block; block < end; ++block) {
+    if (!ranked.list->blocks()[block].is_unpacked) continue;
+    const WeightedList::Postings postings = ranked.list->postings(block);
+    for (std::uint32_t i = 0; i < postings.size; i += kGroup) {
+      __builtin_prefetch(postings.documents + i);
+      __builtin_prefetch(postings.weights + i);
+    }
+  }
+}
+
 bool group_reaches(const float* weights, float boost, float least_score) {
   std::uint32_t reaching = 0;
   for (std::uint32_t i = 0; i < kGroup; ++i) reaching += boost * weights[i] >= least_score ? 1 : 0;
@@ -41,6 +54,8 @@ void Ranker::rank(const CachedSegment& segment, DocId documents, std::span<Ranke
     floor_ = safe_floor(top, lists.size());
     const float bound = bound_window(lists);
     if (bound == 0 || bound < floor_) continue;
+
+    for (const RankedList& ranked : lists) prefetch_first_blocks(ranked);
 
     // A document that is in none of the leading lists lacks a required word, or scores too little.
     std::size_t leading = 1;
