@@ -60,7 +60,8 @@ std::vector<Candidate> every_document(const SegmentReader& segment) {
 std::vector<Posting> read_candidates(CachedSegment& segment, const PhraseMatcher& matcher,
                                      std::vector<Candidate> candidates, const Weigher& weigher,
                                      std::size_t best) {
-  if (best != 0) std::ranges::stable_sort(candidates, std::greater(), &Candidate::bound);
+  const auto promise = [](const Candidate& c) { return std::pair(-c.bound, c.document); };
+  if (best != 0) std::ranges::sort(candidates, {}, promise);
   SegmentReader& reader = segment.reader();
   std::vector<Posting> postings;
   std::priority_queue<float, std::vector<float>, std::greater<>> best_weights;

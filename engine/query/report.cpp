@@ -154,7 +154,9 @@ std::string record_section(const CorpusProfile& profile, const CorpusSize& size)
   for (const auto& [reason, count] : account.skipped) {
     rows.push_back(row_with_share("skipped: " + reason, count, account.read));
   }
-  std::ranges::stable_sort(rows.begin() + 1, rows.end(), std::greater(), &Row::count);
+  std::sort(rows.begin() + 1, rows.end(), [](const Row& a, const Row& b) {
+    return a.count != b.count ? a.count > b.count : a.name < b.name;
+  });
   std::string body = table("Outcome", "Records", "Share", rows);
   for (const auto& [reason, count] : account.repaired) {
     body += fmt::format("<p>Repaired, {}: {}</p>\n", escaped(reason), grouped(count));
