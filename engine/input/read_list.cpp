@@ -1,10 +1,7 @@
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "engine/error.h"
-#include "engine/input/charset.h"
-#include "engine/input/decompress.h"
+#include "engine/input/decoded_file.h"
 #include "engine/input/input_list.h"
 #include "engine/input/lines.h"
 #include "engine/input/source.h"
@@ -12,11 +9,12 @@
 namespace gpuidx {
 namespace {
 
-constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
 constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 
-void split_lines(const std::string& path, ByteStream& stream, const ListVisitor& visit) {
-  std::string block(kBlockBytes, '\0');
+}  // namespace
+
+void for_each_listed(const std::string& path, const ListVisitor& visit) {
+  DecodedFile file(path);
   std::string line;
   std::uint64_t number = 1;
   const auto finish_line = [&] {
@@ -25,9 +23,9 @@ void split_lines(const std::string& path, ByteStream& stream, const ListVisitor&
     line.clear();
   };
   bool after_cr = false;
-  for (std::size_t size = kBlockBytes; size == kBlockBytes;) {
-    size = stream.read(block);
-    std::string_view rest(block.data(), size);
+  while (file.fill(1)) {
+    std::string_view rest = file.bytes();
+    file.drop(rest.size());
     if (rest.find('\0') != kNowhere) {
       throw FileError(
           fmt::format("{}: has NUL bytes; save the list as UTF-8, an entry a line", path));
@@ -45,25 +43,7 @@ void split_lines(const std::string& path, ByteStream& stream, const ListVisitor&
       rest.remove_prefix(line_end_size(rest));
     }
   }
-  if (stream.fault() != nullptr) {
-    throw FileError(fmt::format("{}: {}", path, stream.fault()->message));
-  }
   if (!line.empty()) finish_line();
-}
-
-}  // namespace
-
-void for_each_listed(const std::string& path, const ListVisitor& visit) {
-  FileStream file(path);
-  PeekStream stored(file);
-  std::unique_ptr<ByteStream> expanded;
-  if (const std::optional<Compression> compression = compression_of(stored.head())) {
-    expanded = decompress(stored, *compression, ReadLimits().window_bytes);
-  }
-  PeekStream plain(expanded ? *expanded : stored);
-  const std::string_view charset = marked_charset(plain.head());
-  const auto converted = is_wide(charset) ? convert_to_utf8(charset, plain) : nullptr;
-  split_lines(path, converted ? *converted : plain, visit);
 }
 
 std::vector<std::string> read_list(const std::string& path) {

@@ -86,6 +86,13 @@ void Arguments::option(const std::string& names, std::uint32_t& value, std::uint
   option(names, "N", parse, help + "; default: " + std::to_string(value));
 }
 
+void Arguments::repeated(const std::string& names, const std::string& kind,
+                         std::vector<std::string>& values, const std::string& help) {
+  option(
+      names, kind, [&values](const std::string& text) { values.push_back(text); }, help);
+  app_.get_option(names)->trigger_on_parse();
+}
+
 void Arguments::required(const std::string& name) { app_.get_option(name)->required(); }
 
 std::uint64_t parse_count(const std::string& text) {

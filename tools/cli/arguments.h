@@ -43,6 +43,9 @@ class Arguments {
   // The help gives the present value as the default.
   void option(const std::string& names, std::uint32_t& value, std::uint32_t least,
               std::uint32_t most, const std::string& help);
+  // May be given any number of times.
+  void repeated(const std::string& names, const std::string& kind, std::vector<std::string>& values,
+                const std::string& help);
   void required(const std::string& name);
 
   template <class Target, class Value>
