@@ -21,3 +21,4 @@ target_link_libraries(gpuidx_engine
 
 add_subdirectory(query)
 add_subdirectory(train)
+add_subdirectory(vectors)

@@ -1,5 +1,6 @@
 // kernels/gpu.h for a build without the CUDA toolkit.
 #include "kernels/gpu.h"
+#include "kernels/word2vec_trainer.h"
 
 namespace gpuidx {
 
@@ -23,6 +24,11 @@ std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& /*
 
 std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& /*arrays*/, float /*rate*/,
                                                       std::uint32_t /*warps*/, const Gpu& /*gpu*/) {
+  throw DeviceError(find_gpus().why_none);
+}
+
+std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& /*job*/,
+                                                    const Gpu& /*gpu*/) {
   throw DeviceError(find_gpus().why_none);
 }
 

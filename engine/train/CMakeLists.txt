@@ -24,7 +24,11 @@ add_library(gpuidx_train STATIC
   training_run.cpp
   vector_writer.cpp
   vocabulary.cpp
-  window_weights.cpp)
+  window_weights.cpp
+  word2vec.cpp
+  word2vec_device.cpp
+  word2vec_model.cpp
+  word_sampling.cpp)
 target_link_libraries(gpuidx_train
   PUBLIC gpuidx_engine
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::archive lib::xxhash)

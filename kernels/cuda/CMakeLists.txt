@@ -18,7 +18,9 @@ set(sources
   stop_words.cu
   term_ids.cu
   text_feed.cpp
-  tokenizer.cu)
+  tokenizer.cu
+  word2vec.cu
+  word2vec_windows.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GPUIDX_CUDA_SOURCES ${sources} CACHE INTERNAL "")
 

@@ -7,6 +7,7 @@
 #include "kernels/cuda/inverter.h"
 #include "kernels/cuda/phrase_scanner.h"
 #include "kernels/cuda/runtime.h"
+#include "kernels/cuda/word2vec.h"
 
 namespace gpuidx {
 namespace {
@@ -79,6 +80,10 @@ std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& a
   const std::size_t stamps = std::min(device_bytes / 4 / kBytesPerStamp, kMostStamps);
   tuning.tally_blocks = std::clamp<std::size_t>(stamps / automaton.phrases, 1, tuning.tally_blocks);
   return GPUIDX_SIMT::make_phrase_scanner(automaton, gpu.ordinal, tuning);
+}
+
+std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& job, const Gpu& gpu) {
+  return GPUIDX_SIMT::make_word2vec(job, gpu.ordinal, {});
 }
 
 }  // namespace gpuidx

@@ -52,6 +52,16 @@ __device__ T load_relaxed(const T& value) {
 #endif
 }
 
+// Writes a value that other threads of the same kernel may be reading or writing.
+template <class T>
+__device__ void store_relaxed(T& place, T value) {
+#ifdef __CUDACC__
+  *static_cast<volatile T*>(&place) = value;
+#else
+  simt::atomic(&place).store(value, std::memory_order_relaxed);
+#endif
+}
+
 __host__ __device__ inline std::uint32_t divide_up(std::uint32_t amount, std::uint32_t unit) {
   return (amount + unit - 1) / unit;
 }

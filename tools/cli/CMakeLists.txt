@@ -19,9 +19,11 @@ add_executable(gpuidx
   stats.cpp
   tokenize.cpp
   train.cpp
+  vectors.cpp
   verify.cpp
-  vocab.cpp)
+  vocab.cpp
+  word2vec.cpp)
 # Nothing here is hot, and CLI11 is slow to optimize.
 target_compile_options(gpuidx PRIVATE -O1)
 target_compile_definitions(gpuidx PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuidx PRIVATE gpuidx_engine gpuidx_train CLI11::CLI11 fmt::fmt)
+target_link_libraries(gpuidx PRIVATE gpuidx_engine gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)

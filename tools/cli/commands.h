@@ -19,5 +19,9 @@ extern const Command kReport;
 extern const Command kCooccur;
 extern const Command kTrain;
 extern const Command kGlove;
+extern const Command kTrainSkipgram;
+extern const Command kTrainCbow;
+extern const Command kSimilar;
+extern const Command kEval;
 
 }  // namespace gpuidx::cli

@@ -19,9 +19,10 @@ int main(int argc, char** argv) {
     return status;
   };
   try {
-    const std::array commands{kBuild,  kMerge,  kVerify,  kStats,   kFreq,
-                              kTop,    kVocab,  kSearch,  kCompare, kTokenize,
-                              kExport, kReport, kCooccur, kTrain,   kGlove};
+    const std::array commands{kBuild,     kMerge,  kVerify,  kStats,   kFreq,
+                              kTop,       kVocab,  kSearch,  kCompare, kTokenize,
+                              kExport,    kReport, kCooccur, kTrain,   kTrainSkipgram,
+                              kTrainCbow, kGlove,  kSimilar, kEval};
     return parse_command_line(commands, argc, argv)();
   } catch (const gpuidx::ClosedPipe&) {
     return kDone;

@@ -1,0 +1,27 @@
+#include "engine/train/word2vec_model.h"
+
+#include <algorithm>
+
+namespace gpuidx {
+
+Word2vecModel::Word2vecModel(const Word2vecShape& shape, std::uint64_t seed)
+    : shape_(shape), values_(bytes(shape) / sizeof(float)) {
+  const float scale = 0x1p-31F / static_cast<float>(shape.dimension);
+  std::uint64_t counter = mix_bits(~seed);
+  for (WordId word = 0; word < shape.words; ++word) {
+    for (float& value : values().subspan(word * shape.stride(), shape.dimension)) {
+      value = static_cast<float>(static_cast<std::int32_t>(mix_bits(++counter))) * scale;
+    }
+  }
+}
+
+bool Word2vecModel::is_trained() const {
+  return std::ranges::any_of(output(), [](float value) { return value != 0; });
+}
+
+Word2vecJob Word2vecModel::job(const WordSampling& sampling) const {
+  return {shape_,         values_.data(),   output().data(), sampling.keep_up_to,
+          sampling.noise, sampling.updates, sampling.windows};
+}
+
+}  // namespace gpuidx

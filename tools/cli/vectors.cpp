@@ -1,0 +1,182 @@
+// `similar` and `eval`.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+#include <memory>
+
+#include "engine/json.h"
+#include "engine/vectors/evaluation.h"
+#include "engine/vectors/neighbours.h"
+#include "engine/vectors/vector_reader.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/messages.h"
+#include "tools/cli/shared_options.h"
+
+namespace gpuidx::cli {
+namespace {
+
+struct Request {
+  std::string vectors;
+  std::uint64_t max_size = std::numeric_limits<std::uint64_t>::max();
+  bool json = false;
+  Resources resources;
+};
+
+struct SimilarRequest : Request {
+  std::vector<std::string> plus;
+  std::vector<std::string> minus;
+  std::uint64_t count = 10;
+};
+
+struct EvalRequest : Request {
+  std::vector<std::string> pairs;
+  std::vector<std::string> analogies;
+  bool keep_case = false;
+  bool sections = false;
+};
+
+struct Figure {
+  std::string test;
+  std::string measure;
+  double value;
+  std::uint64_t used;
+  std::uint64_t total;
+};
+
+WordVectors read_normalized(const Request& request) {
+  if (request.resources.device == Device::kCuda) {
+    throw UsageError("this command runs on the CPU; leave out --device cuda");
+  }
+  if (request.max_size == 0) throw UsageError("--max-size must be 1 or more");
+  WordVectors vectors = read_vectors(request.vectors, request.resources, request.max_size);
+  vectors.normalize(request.resources.thread_count());
+  return vectors;
+}
+
+ExitStatus run(const SimilarRequest& request) {
+  const WordVectors vectors = read_normalized(request);
+  Output out;
+  JsonRows rows(out);
+  for (const auto [id, cosine] :
+       find_neighbours(vectors, request.plus, request.minus, request.count)) {
+    const std::string_view word = vectors.words()[id];
+    if (request.json) {
+      rows.add(JsonObject().add("word", word).add("similarity", cosine));
+    } else {
+      out << fmt::format("{}\t{:.6f}\n", as_field(word), cosine);
+    }
+  }
+  if (request.json) rows.close();
+  out.commit();
+  return kDone;
+}
+
+void judge(const Evaluator& evaluator, const std::string& path, std::span<const RatedPair> pairs,
+           std::vector<Figure>& figures) {
+  const Correlations found = evaluator.correlate(pairs);
+  if (std::isnan(found.spearman)) {
+    throw FileError(fmt::format(
+        "{}: the vectors have the words of {} of its {}; a correlation needs two that differ", path,
+        found.pairs, counted(pairs.size(), "pair")));
+  }
+  figures.push_back({path, "spearman", found.spearman, found.pairs, pairs.size()});
+  figures.push_back({path, "pearson", found.pearson, found.pairs, pairs.size()});
+}
+
+void judge(const Evaluator& evaluator, const std::string& path,
+           std::span<const AnalogySection> sections, const EvalRequest& request,
+           std::vector<Figure>& figures) {
+  const auto add = [&](const std::string& measure, AnalogyScore score, std::uint64_t total) {
+    figures.push_back({path, measure, 1.0 * score.right / score.asked, score.asked, total});
+  };
+  const auto scores = evaluator.answer(sections, request.resources.thread_count());
+  AnalogyScore all;
+  std::uint64_t total = 0;
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    all = {all.right + scores[i].right, all.asked + scores[i].asked};
+    total += sections[i].questions.size();
+    if (request.sections && scores[i].asked > 0) {
+      add("accuracy:" + sections[i].name, scores[i], sections[i].questions.size());
+    }
+  }
+  if (all.asked == 0) throw FileError(path + ": the vectors lack a word of every question");
+  add("accuracy", all, total);
+}
+
+ExitStatus run(const EvalRequest& request) {
+  if (request.pairs.empty() && request.analogies.empty()) {
+    throw UsageError("name a test with --pairs or --analogies");
+  }
+  // A mistake in these should not wait for gigabytes of vectors.
+  std::vector<std::vector<RatedPair>> pairs;
+  std::vector<std::vector<AnalogySection>> analogies;
+  for (const std::string& path : request.pairs) pairs.emplace_back() = read_pairs(path);
+  for (const std::string& path : request.analogies) analogies.emplace_back() = read_analogies(path);
+
+  const WordVectors vectors = read_normalized(request);
+  const Evaluator evaluator(vectors, request.keep_case);
+  std::vector<Figure> figures;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    judge(evaluator, request.pairs[i], pairs[i], figures);
+  }
+  for (std::size_t i = 0; i < analogies.size(); ++i) {
+    judge(evaluator, request.analogies[i], analogies[i], request, figures);
+  }
+
+  Output out;
+  JsonRows rows(out);
+  for (const auto& [test, measure, value, used, total] : figures) {
+    if (request.json) {
+      JsonObject row;
+      row.add("test", test).add("measure", measure).add("value", value);
+      rows.add(row.add("used", used).add("total", total));
+    } else {
+      out << fmt::format("{}\t{}\t{:.6f}\t{}\t{}\n", as_field(test), as_field(measure), value, used,
+                         total);
+    }
+  }
+  if (request.json) rows.close();
+  out.commit();
+  return kDone;
+}
+
+void add_vectors(Arguments& arguments, Request& request, const std::string& default_size) {
+  arguments.positional("VECTORS", request.vectors, "From gpuidx, word2vec, GloVe or fastText");
+  arguments.option("--max-size", request.max_size,
+                   "Read only this many of the first vectors; default: " + default_size);
+  add_json(arguments, request.json);
+  add_resources(arguments, request.resources);
+}
+
+Command::Run define_similar(Arguments& arguments) {
+  const auto request = std::make_shared<SimilarRequest>();
+  add_vectors(arguments, *request, "all");
+  arguments.positionals("WORD", request->plus, "The words whose vectors are added");
+  arguments.required("WORD");
+  arguments.repeated("--minus", "WORD", request->minus, "A word whose vector is subtracted");
+  arguments.option("-k", request->count, "How many words; default: 10");
+  return [request] { return run(*request); };
+}
+
+Command::Run define_eval(Arguments& arguments) {
+  const auto request = std::make_shared<EvalRequest>();
+  request->max_size = 300'000;
+  add_vectors(arguments, *request, "300000, as in gensim");
+  arguments.repeated("--pairs", "FILE", request->pairs, "Lines of two words and a rating");
+  arguments.repeated("--analogies", "FILE", request->analogies, "Lines of four words");
+  arguments.flag("--sections", request->sections, "Also score each section of the analogies");
+  arguments.flag("--keep-case", request->keep_case, "Tell words apart by their case");
+  return [request] { return run(*request); };
+}
+
+}  // namespace
+
+const Command kSimilar{"similar", "List the words nearest to some others: word, cosine",
+                       "gpuidx similar vectors.bin king woman --minus man", define_similar};
+
+const Command kEval{
+    "eval", "Score word vectors on public tests: test, measure, value, used, total",
+    "gpuidx eval vectors.bin --pairs wordsim353.tsv --analogies questions-words.txt", define_eval};
+
+}  // namespace gpuidx::cli
