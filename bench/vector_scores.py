@@ -1,0 +1,23 @@
+"""Scores word vectors on public tests with `gpuidx eval`."""
+
+import json
+from pathlib import Path
+
+from bench.workbench import Workbench
+
+PAIRS = {"WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.txt"}
+ANALOGIES = "questions-words.txt"
+ANALOGY_WORDS = 30_000
+# How far a trainer's mean score may fall short of its peer's.
+MARGINS = {"WordSim-353": 0.02, "SimLex-999": 0.02, "Analogies": 0.015}
+
+
+def score(bench: Workbench, vectors: Path, tests: Path) -> dict[str, float]:
+    """Spearman's correlation on each list of pairs, and the share of analogies solved."""
+
+    def first_figure(*options: str | int | Path) -> float:
+        return float(json.loads(bench.ask("eval", vectors, "--json", *options))[0]["value"])
+
+    scores = {name: first_figure("--pairs", tests / file) for name, file in PAIRS.items()}
+    solved = first_figure("--analogies", tests / ANALOGIES, "--max-size", ANALOGY_WORDS)
+    return scores | {"Analogies": solved}
