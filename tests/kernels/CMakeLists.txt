@@ -1,5 +1,6 @@
 # One suite for every inverter. tests/simt links it too, with the emulator as its devices.
-add_library(inverter_suite OBJECT expect_segment.cpp inverter_suite.cpp word_break_cases.cpp)
+add_library(inverter_suite OBJECT expect_segment.cpp inverter_suite.cpp word2vec_suite.cpp
+  word_break_cases.cpp)
 target_compile_options(inverter_suite PRIVATE -O1)
 target_link_libraries(inverter_suite
   PUBLIC gpuidx_cpu gpuidx_reference gpuidx_text GTest::gtest ICU::uc)

@@ -18,6 +18,10 @@ void add_cpu(std::vector<Device>& all) {
            hwy::SetSupportedTargetsForTest(target);
            return make_cpu_inverter(std::move(options));
          }});
+    all.back().make_word2vec = [target](const Word2vecJob& job, unsigned threads) {
+      hwy::SetSupportedTargetsForTest(target);
+      return make_cpu_word2vec(job, threads);
+    };
   }
 }
 
@@ -39,6 +43,9 @@ void add_gpu(std::vector<Device>& all) {
   };
   all.push_back({"gpu_small", tuned(small_tuning())});
   all.push_back({"gpu_colliding", tuned(colliding_tuning())});
+  all.back().make_word2vec = [gpu](const Word2vecJob& job, unsigned warps) {
+    return on_gpu::make_word2vec(job, gpu.ordinal, with_warps(warps));
+  };
 #endif
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/cuda/inverter.h"
+#include "kernels/cuda/word2vec.h"
 #include "kernels/inverter.h"
 
 namespace gpuidx::test {
@@ -15,6 +16,8 @@ struct Device {
   std::string name;
   std::function<std::unique_ptr<Inverter>(InverterOptions)> make;
   std::string why_absent = {};  // if it is, its tests are skipped
+  // With this many threads or warps.
+  std::function<std::unique_ptr<Word2vecTrainer>(const Word2vecJob&, unsigned)> make_word2vec = {};
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Device& device) {
@@ -33,6 +36,10 @@ inline CudaTuning small_tuning() {
 inline CudaTuning colliding_tuning() {
   return {
       .chunk_bytes = 20000, .sort_entries = 7000, .histogram_replicas = 3, .hash_mask = 0xFFFFFFF0};
+}
+
+inline Word2vecTuning with_warps(unsigned warps) {
+  return {.windows_per_warp = 1, .most_warps = warps};
 }
 
 }  // namespace gpuidx::test

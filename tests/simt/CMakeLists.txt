@@ -13,11 +13,12 @@ target_link_libraries(simt PRIVATE ${BOOST_CONTEXT_LIBRARY})
 add_library(gpuidx_emulated STATIC ${GPUIDX_CUDA_SOURCES})
 set_source_files_properties(${GPUIDX_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 target_compile_definitions(gpuidx_emulated PUBLIC GPUIDX_SIMT=on_emulator)
-target_compile_options(gpuidx_emulated PUBLIC -O1 -g1 -UNDEBUG -fno-strict-aliasing
+target_compile_options(gpuidx_emulated PUBLIC -O1 -g1 -UNDEBUG -fno-strict-aliasing -Wno-unknown-pragmas
   -fsanitize=${GPUIDX_SIMT_SANITIZERS} -fno-sanitize-recover=all)
 target_link_options(gpuidx_emulated PUBLIC -fsanitize=${GPUIDX_SIMT_SANITIZERS})
 target_link_libraries(gpuidx_emulated PUBLIC simt)
 
 gpuidx_add_test(simt_test
-  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp
-  LIBRARIES inverter_suite gpuidx_emulated)
+  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp word2vec_path_test.cpp
+  LIBRARIES inverter_suite gpuidx_train gpuidx_emulated gpuidx_test_support)
+add_dependencies(simt_test gpuidx)

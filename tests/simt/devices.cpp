@@ -10,10 +10,15 @@ namespace gpuidx::test {
 namespace {
 
 Device emulated(std::string name, simt::Schedule schedule, const CudaTuning& tuning) {
-  return {std::move(name), [=](InverterOptions options) {
-            simt::set_schedule(schedule);
-            return on_emulator::make_inverter(std::move(options), 0, tuning);
-          }};
+  Device device{std::move(name), [=](InverterOptions options) {
+                  simt::set_schedule(schedule);
+                  return on_emulator::make_inverter(std::move(options), 0, tuning);
+                }};
+  device.make_word2vec = [schedule](const Word2vecJob& job, unsigned warps) {
+    simt::set_schedule(schedule);
+    return on_emulator::make_word2vec(job, 0, with_warps(warps));
+  };
+  return device;
 }
 
 }  // namespace
