@@ -10,6 +10,7 @@ add_library(gpuidx_storage STATIC
   database.cpp
   document_names.cpp
   index_writer.cpp
+  leaders.cpp
   marker.cpp
   merged_terms.cpp
   rocks.cpp

@@ -10,7 +10,6 @@
 #include "storage/database.h"
 #include "storage/index_error.h"
 #include "storage/schema.h"
-#include "storage/term_merge.h"
 
 namespace gpuidx {
 namespace {
@@ -113,15 +112,15 @@ void IndexWriter::commit(const IndexSettings& settings, Addition addition,
   commit.size += addition.size;
   commit.next_input = next_input;
   commit.unfinished_inputs = std::ranges::count(inputs, false, &InputRecord::finished);
-  std::vector<TableFile> files = write_tier(commit, addition, threads);
-  files.push_back(write_records(commit, addition, inputs));
+  MergedFiles tier = write_tier(commit, addition, threads);
+  tier.files.push_back(write_records(commit, addition, tier.leaders, inputs));
   snapshot_.reset();
 
   {
     const Marker::Gate gate = marker_.close_gate();
     has_committed_ = true;  // even a failed ingestion may have reached the disk
     Database database(folder_, commit.number);
-    database.ingest(addition.segment_files, commit.number, files);
+    database.ingest(addition.segment_files, commit.number, tier.files);
     commit_number_ = commit.number;
     marker_.write({commit_number_, true});
     const std::set<std::uint64_t> needed = commit.families();
@@ -150,8 +149,7 @@ void IndexWriter::withdraw() noexcept {
 }
 
 // Empties the addition's tables, and so closes their files.
-std::vector<TableFile> IndexWriter::write_tier(Commit& commit, Addition& addition,
-                                               unsigned threads) {
+MergedFiles IndexWriter::write_tier(Commit& commit, Addition& addition, unsigned threads) {
   std::vector<TermTable> terms = std::move(addition.terms);
   std::vector<TermTable> hashes = std::move(addition.hashes);
   if (weight(terms) + weight(hashes) == 0) return {};
@@ -166,11 +164,11 @@ std::vector<TableFile> IndexWriter::write_tier(Commit& commit, Addition& additio
   MergedFiles tier = merge_terms(terms, commit_key::kTerms, staging_, threads);
   commit.tiers.push_back({commit.number, tier.terms, new_hashes.terms});
   tier.files.insert(tier.files.end(), new_hashes.files.begin(), new_hashes.files.end());
-  return tier.files;
+  return tier;
 }
 
 TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
-                                     std::span<const InputRecord> inputs) {
+                                     const Leaders& leaders, std::span<const InputRecord> inputs) {
   std::vector<SegmentEntry> segments = snapshot().segments();
   segments.insert(segments.end(), addition.segments.begin(), addition.segments.end());
   const std::string input_list = encoded(inputs);
@@ -181,6 +179,7 @@ TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
   TableWriter out(staging_.new_path());
   out.add(commit_key::kCommit, encoded(commit));
   write_blob(out, commit_key::kInputs, input_list);
+  out.add(commit_key::kLeaders, encoded(leaders));
   write_blob(out, commit_key::kSegments, segment_list);
   return out.finish();
 }

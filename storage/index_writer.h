@@ -12,6 +12,7 @@
 #include "storage/segment_writer.h"
 #include "storage/snapshot.h"
 #include "storage/staging.h"
+#include "storage/term_merge.h"
 #include "storage/term_table.h"
 
 namespace gpuidx {
@@ -58,8 +59,8 @@ class IndexWriter {
   void withdraw() noexcept;
 
  private:
-  std::vector<TableFile> write_tier(Commit& commit, Addition& addition, unsigned threads);
-  TableFile write_records(Commit& commit, const Addition& addition,
+  MergedFiles write_tier(Commit& commit, Addition& addition, unsigned threads);
+  TableFile write_records(Commit& commit, const Addition& addition, const Leaders& leaders,
                           std::span<const InputRecord> inputs);
   void mark(bool building) const;
 

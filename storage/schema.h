@@ -10,6 +10,7 @@
 #include "kernels/common/packed_segment.h"
 #include "storage/commit.h"
 #include "storage/input_record.h"
+#include "storage/leaders.h"
 #include "storage/record_codec.h"
 #include "storage/segment_header.h"
 
@@ -26,10 +27,11 @@ inline constexpr std::string_view kStream = "S";
 inline constexpr std::string_view kTerms = "T";
 }  // namespace segment_key
 
-// In a commit's column family. The first three share a file, so no other key may lie among them.
+// In a commit's column family. The first four share a file, so no other key may lie among them.
 namespace commit_key {
 inline constexpr std::string_view kCommit = "CC";
 inline constexpr std::string_view kInputs = "CI";
+inline constexpr std::string_view kLeaders = "CL";
 inline constexpr std::string_view kSegments = "CS";
 inline constexpr std::string_view kHashes = "H";
 inline constexpr std::string_view kTerms = "T";
@@ -51,6 +53,9 @@ auto fields(RecordOf<Commit> auto& r) {
   return std::tie(r.format, r.number, r.settings, r.size, r.tiers, r.next_input,
                   r.unfinished_inputs, r.input_list_bytes, r.segment_list_bytes);
 }
+
+auto fields(RecordOf<TermCounts> auto& r) { return std::tie(r.count, r.documents); }
+auto fields(RecordOf<Leaders> auto& r) { return std::tie(r.floor, r.terms); }
 
 auto fields(RecordOf<Damage> auto& r) { return std::tie(r.offset, r.message); }
 auto fields(RecordOf<InputAccount> auto& r) {

@@ -78,6 +78,15 @@ std::vector<TermTable> Snapshot::text_hashes() const {
   return tables;
 }
 
+std::vector<Leaders> Snapshot::leaders() const {
+  std::vector<Leaders> leaders;
+  for (const Tier& tier : commit_.tiers) {
+    TableCursor records = commit_table(tier.commit).cursor(Access::kLookUp);
+    leaders.push_back(decoded<Leaders>(records.get(commit_key::kLeaders)));
+  }
+  return leaders;
+}
+
 std::vector<TableFile> Snapshot::files() const {
   if (commit_.number == 0) return {};
   return open_->database.value().files(commit_.families());

@@ -7,6 +7,7 @@
 
 #include "storage/commit.h"
 #include "storage/input_record.h"
+#include "storage/leaders.h"
 #include "storage/table.h"
 #include "storage/term_table.h"
 
@@ -32,9 +33,10 @@ class Snapshot {
   Table segment_table() const;
   std::map<SegmentId, TableFile> segment_files() const;
 
-  // A table for each of commit().tiers.
+  // One for each of commit().tiers.
   std::vector<TermTable> totals() const;
   std::vector<TermTable> text_hashes() const;
+  std::vector<Leaders> leaders() const;
 
   // The files of the segments and the tiers.
   std::vector<TableFile> files() const;

@@ -39,13 +39,15 @@ MergedFiles merge_range(std::span<const TermTable> tables, std::string_view firs
   if (!terms.seek(first) || !in_range()) return {};
   TableWriter file(staging.new_path());
   TermWriter out(file, std::string(prefix), TermLayout::kTotals);
-  std::uint64_t size = 0;
+  MergedFiles range;
   do {
     out.add(terms.term(), terms.counts());
-    ++size;
+    range.leaders.offer(terms.term(), terms.counts());
+    ++range.terms;
   } while (terms.next() && in_range());
   out.flush();
-  return {{file.finish()}, size};
+  range.files = {file.finish()};
+  return range;
 }
 
 }  // namespace
@@ -62,6 +64,7 @@ MergedFiles merge_terms(std::span<const TermTable> tables, std::string_view pref
   for (const MergedFiles& range : ranges) {
     all.files.insert(all.files.end(), range.files.begin(), range.files.end());
     all.terms += range.terms;
+    all.leaders.join(range.leaders);
   }
   return all;
 }

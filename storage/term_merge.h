@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "storage/leaders.h"
 #include "storage/staging.h"
 #include "storage/term_table.h"
 
@@ -14,6 +15,7 @@ namespace gpuidx {
 struct MergedFiles {
   std::vector<TableFile> files;  // a range of terms each, in order
   std::uint64_t terms = 0;
+  Leaders leaders;
 };
 
 // Sums the tables into new files of totals under `prefix`, with the ranges on threads of their

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -99,6 +100,33 @@ class Shortlist {
   std::uint64_t floor_ = 0;
 };
 
+// Offers the shortlist every term that can be among the first `wanted`, from the tiers' leaders
+// alone. False, with nothing offered, if a term that leads in no tier could be among them.
+template <class IsChosen>
+bool shortlist_leaders(const Snapshot& index, std::uint64_t wanted, IsChosen is_chosen,
+                       Shortlist& shortlist) {
+  std::map<std::string, TermCounts> at_least;
+  std::uint64_t unseen = 0;  // the most by which a count can exceed that
+  for (const Leaders& tier : index.leaders()) {
+    unseen += tier.floor;
+    for (const auto& [term, counts] : tier.terms) at_least[term] += counts;
+  }
+  std::vector<std::uint64_t> sure;
+  for (const auto& [term, counts] : at_least) {
+    if (is_chosen(term, counts)) sure.push_back(counts.count);
+  }
+  std::ranges::sort(sure, std::greater());
+  if (sure.size() < wanted || sure[wanted - 1] <= unseen) return false;
+
+  MergedTerms totals(index.totals(), Access::kLookUp);
+  for (const auto& [term, least] : at_least) {
+    if (least.count + unseen < sure[wanted - 1]) continue;
+    const TermCounts counts = totals.look_up(term);
+    if (counts.count > shortlist.floor() && is_chosen(term, counts)) shortlist.offer(term, counts);
+  }
+  return true;
+}
+
 }  // namespace
 
 // A pass finishes the count at which the last one stopped, whose terms come in order and need no
@@ -107,13 +135,14 @@ void for_each_ranked_term(const Snapshot& index, const TermFilter& filter, std::
                           const TermVisitor& visit) {
   const AnalyzerSettings& analyzer = index.commit().settings.analyzer;
   const Analyzer stop_words(analyzer);
+  std::string prefix;
+  fold(filter.prefix, analyzer.keep_case, prefix);
   const auto is_chosen = [&](std::string_view term, const TermCounts& counts) {
-    return counts.count >= filter.min_count && counts.documents >= filter.min_documents &&
+    return term.starts_with(prefix) && counts.count >= filter.min_count &&
+           counts.documents >= filter.min_documents &&
            (filter.with_stop_words || !stop_words.is_stop_word(term)) &&
            (!filter.accepts || filter.accepts(term));
   };
-  std::string prefix;
-  fold(filter.prefix, analyzer.keep_case, prefix);
 
   std::uint64_t left = filter.max_size;
   std::uint64_t last_count = std::numeric_limits<std::uint64_t>::max();
@@ -125,6 +154,10 @@ void for_each_ranked_term(const Snapshot& index, const TermFilter& filter, std::
     return --left > 0;
   };
 
+  if (Shortlist few(left, memory);
+      left > 0 && left < Leaders::kMost && shortlist_leaders(index, left, is_chosen, few)) {
+    return few.drain(emit);
+  }
   MergedTerms terms(index.totals(), Access::kScan);
   while (left > 0) {
     Shortlist shortlist(left, memory);

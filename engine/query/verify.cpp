@@ -71,7 +71,11 @@ class Verifier {
     const Commit& commit = index_.commit();
     TermDigest digest;
     std::uint64_t tokens = 0;
-    for (const TermTable& tier : index_.totals()) {
+    const std::vector<TermTable> tiers = index_.totals();
+    const std::vector<Leaders> stored_leaders = index_.leaders();
+    for (std::size_t i = 0; i < tiers.size(); ++i) {
+      const TermTable& tier = tiers[i];
+      std::map<std::string, TermCounts> leaders;
       TermCursor term(tier, Access::kScan);
       std::string previous;
       std::uint64_t size = 0;
@@ -80,8 +84,10 @@ class Verifier {
         previous = term.term();
         digest.add(term.term(), term.counts());
         tokens += term.counts().count;
+        if (term.counts().count > stored_leaders[i].floor) leaders[previous] = term.counts();
       }
       if (size != tier.size) throw IndexError("a tier of the totals lacks terms");
+      if (leaders != stored_leaders[i].terms) throw IndexError("a tier has the wrong leaders");
     }
     if (tokens != commit.size.tokens) throw IndexError("the totals do not add up to the tokens");
     if (commit.settings.counts_only) return;

@@ -176,6 +176,21 @@ TEST_F(Building, ManyAppendsLeaveFewTiers) {
   EXPECT_EQ(count_terms(Snapshot(index_)), 41);
 }
 
+TEST_F(Building, TopFindsATermThatLeadsInNoTier) {
+  const auto repeated = [](const std::string& stem, int terms, int times) {
+    std::string text = "the";
+    for (int i = 0; i < terms * times; ++i) text += ' ' + stem + std::to_string(i % terms);
+    return text;
+  };
+  const Texts texts{repeated("old", 9000, 3) + " both0 both0",
+                    repeated("new", 1100, 3) + " both0 both0"};
+  build(of("a.jsonl", {texts[0]}));
+  build(of("b.jsonl", {texts[1]}));
+  const Snapshot index(index_);
+  ASSERT_EQ(index.commit().tiers.size(), 2);
+  EXPECT_EQ(vocabulary_of(index, 1 << 20, 1), "both0\t4\t2\n");
+}
+
 TEST_F(Building, MergesManyIndexesInTheOrderGiven) {
   Texts texts;
   std::vector<std::string> sources;

@@ -58,8 +58,9 @@ BuildOptions build_options(std::vector<std::string> inputs, std::string index) {
   return options;
 }
 
-std::string vocabulary_of(const Snapshot& index, std::uint64_t memory) {
+std::string vocabulary_of(const Snapshot& index, std::uint64_t memory, std::uint64_t max_size) {
   TermFilter all;
+  all.max_size = max_size;
   all.with_stop_words = true;
   return written_by(
       [&](Output& out) { write_vocabulary(index, all, VocabularyLayout::kTsv, memory, out); });
@@ -95,7 +96,13 @@ void expect_holds(const std::string& folder, const Texts& texts) {
   EXPECT_TRUE(index.complete());
   EXPECT_EQ(index.commit().size.documents, texts.size());
   EXPECT_THAT(verify(index, {.threads = 1}), testing::IsEmpty());
-  EXPECT_TRUE(vocabulary_of(index) == vocabulary_of(texts));
+  const std::string vocabulary = vocabulary_of(texts);
+  EXPECT_TRUE(vocabulary_of(index) == vocabulary);
+  for (const std::ptrdiff_t size : {1, 20, 200, 900}) {
+    const std::string top = vocabulary_of(index, 1 << 20, size);
+    EXPECT_TRUE(vocabulary.starts_with(top));
+    EXPECT_EQ(std::ranges::count(top, '\n'), std::min(size, std::ranges::count(vocabulary, '\n')));
+  }
   EXPECT_TRUE(index.commit().settings.counts_only || tokens_of(index) == tokens_of(texts));
 
   std::size_t tables = 0;

@@ -22,7 +22,8 @@ std::string as_jsonl(const Texts& texts);
 BuildOptions build_options(std::vector<std::string> inputs, std::string index);
 
 // With the stop words, as TSV.
-std::string vocabulary_of(const Snapshot& index, std::uint64_t memory = std::uint64_t{1} << 30);
+std::string vocabulary_of(const Snapshot& index, std::uint64_t memory = std::uint64_t{1} << 30,
+                          std::uint64_t max_size = std::uint64_t{1} << 30);
 std::string vocabulary_of(const Texts& texts);
 std::string tokens_of(const Snapshot& index, std::uint64_t memory = std::uint64_t{1} << 30);
 std::string tokens_of(const Texts& texts);
