@@ -4,6 +4,7 @@ project(gpuidx VERSION 0.1.0 LANGUAGES C CXX)
 option(GPUIDX_CUDA "Build the CUDA path if a toolkit is found" ON)
 option(GPUIDX_TESTS "Build the tests" ON)
 option(GPUIDX_BENCH "Build the benchmark programs" ON)
+option(GPUIDX_UNITY "Compile several files at once: quicker from scratch, slower after an edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -30,4 +31,15 @@ endif()
 if(GPUIDX_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+# Most of a file's compile and lint time goes to the same library headers, so these targets are
+# compiled several files at once. Their files' private names must differ.
+if(GPUIDX_UNITY)
+  foreach(target gpuidx_emulated gpuidx_engine gpuidx_input gpuidx_reference gpuidx_storage
+      gpuidx_train index_test input_test inverter_suite query_test)
+    if(TARGET ${target})
+      set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+    endif()
+  endforeach()
 endif()

@@ -11,7 +11,7 @@
 namespace gpuidx {
 namespace {
 
-constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
+constexpr std::size_t kTarBlockBytes = std::size_t{64} << 10;
 constexpr std::size_t kEndMarkBytes = 512;
 
 }  // namespace
@@ -78,8 +78,8 @@ std::size_t TarReader::read(std::span<char> out) {
 
 std::int64_t TarReader::supply(const void** block) noexcept {
   try {
-    block_.resize(kBlockBytes);
-    block_.resize(source_ended_ ? 0 : source_.read({block_.data(), kBlockBytes}));
+    block_.resize(kTarBlockBytes);
+    block_.resize(source_ended_ ? 0 : source_.read({block_.data(), kTarBlockBytes}));
   } catch (...) {
     exception_ = std::current_exception();
     return ARCHIVE_FATAL;
@@ -88,7 +88,7 @@ std::int64_t TarReader::supply(const void** block) noexcept {
   const std::size_t last = block_.view().find_last_not_of('\0');
   final_zeros_ = last == kNowhere ? final_zeros_ + size : size - last - 1;
   bytes_read_ += size;
-  source_ended_ = size < kBlockBytes;
+  source_ended_ = size < kTarBlockBytes;
   starved_ = size == 0;
   *block = block_.data();
   return static_cast<std::int64_t>(size);

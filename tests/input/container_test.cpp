@@ -15,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const Texts kOneTwo{"one", "two"};
 const std::string kOne = "{\"text\":\"one\"}\n";
 const std::string kTwo = "{\"text\":\"two\"}\n";
 

@@ -17,6 +17,8 @@ using testing::HasSubstr;
 using Texts = std::vector<std::string>;
 using Counts = CountsByReason;
 
+inline const Texts kOneTwo{"one", "two"};
+
 // Reads a small file, which must give the same whatever the chunks and wherever it is resumed.
 inline Reading read(const std::string& name, std::string_view bytes,
                     const ReadOptions& options = {}) {

@@ -8,7 +8,6 @@ namespace {
 
 using namespace std::string_literals;
 
-const Texts kOneTwo{"one", "two"};
 const ReadOptions kLines{.format = Format::kLines};
 
 TEST(JsonLines, ReadsTheSameHoweverItWasSaved) {
