@@ -18,7 +18,7 @@ struct StreamFault {
   enum class Kind : std::uint8_t {
     kUnreadable,  // the system refused
     kBroken,      // cut short, or corrupt to its end
-    kGap,         // corrupt, but more can be read past it
+    kLoss,        // corrupt, but more can be read past it
   };
 
   Kind kind;
@@ -36,7 +36,7 @@ class ByteStream {
   // After a short read: null if the stream simply ended.
   virtual const StreamFault* fault() const = 0;
 
-  // Goes on after a fault of the kind kGap.
+  // Goes on after a fault of the kind kLoss.
   virtual void cross_gap() {}
 };
 

@@ -103,7 +103,7 @@ class DecompressedStream final : public ByteStream {
     }
     if (input_.empty()) return stop(message);
     // What only looked like the start of a member belongs to the gap already reported.
-    if (!after_damage_) fault_ = {StreamFault::Kind::kGap, std::move(message)};
+    if (!after_damage_) fault_ = {StreamFault::Kind::kLoss, std::move(message)};
     after_damage_ = true;
   }
 
@@ -112,7 +112,7 @@ class DecompressedStream final : public ByteStream {
     ended_ = true;
     if (!message.empty()) fault_ = {StreamFault::Kind::kBroken, message};
     if (source_.fault() != nullptr) fault_ = *source_.fault();
-    if (fault_ && fault_->kind == StreamFault::Kind::kGap)
+    if (fault_ && fault_->kind == StreamFault::Kind::kLoss)
       fault_->kind = StreamFault::Kind::kBroken;
   }
 

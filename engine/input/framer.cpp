@@ -18,7 +18,7 @@ bool StreamFramer::finish(Accountant& accountant) {
   } else if (fault != nullptr) {
     accountant.damage(window_.offset(), fault->message);
   }
-  if (fault == nullptr || fault->kind != StreamFault::Kind::kGap) return false;
+  if (fault == nullptr || fault->kind != StreamFault::Kind::kLoss) return false;
   window_.cross_gap();
   return true;
 }

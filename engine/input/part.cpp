@@ -117,7 +117,7 @@ Format Part::choose_format(std::string_view name) {
 // If it is not, says why it is skipped.
 bool Part::is_text(Format named) {
   const std::string_view head = top_->head();
-  const bool has_gap = top_->fault() != nullptr && top_->fault()->kind == StreamFault::Kind::kGap;
+  const bool has_gap = top_->fault() != nullptr && top_->fault()->kind == StreamFault::Kind::kLoss;
   if (head.empty() && !has_gap) {
     skip_reason_ = reason::kEmpty;
   } else if (looks_like_utf16(head)) {

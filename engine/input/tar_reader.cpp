@@ -108,7 +108,7 @@ void TarReader::fail(const std::string& cause) {
                      : fmt::format("the tar archive cannot be read past byte {}: {}",
                                    archive_filter_bytes(archive_.get(), 0), cause)};
   if (source_ended_ && source_.fault() != nullptr) fault_ = *source_.fault();
-  if (fault_->kind == StreamFault::Kind::kGap) fault_->kind = StreamFault::Kind::kBroken;
+  if (fault_->kind == StreamFault::Kind::kLoss) fault_->kind = StreamFault::Kind::kBroken;
 }
 
 }  // namespace gpuidx
