@@ -37,7 +37,8 @@ endif()
 # compiled several files at once. Their files' private names must differ.
 if(GPUIDX_UNITY)
   foreach(target gpuidx_emulated gpuidx_engine gpuidx_input gpuidx_reference gpuidx_storage
-      gpuidx_train index_test input_test inverter_suite query_test)
+      gpuidx_train gpuidx_vectors cooccurrence_test index_test input_test inverter_suite query_test
+      vectors_test)
     if(TARGET ${target})
       set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
     endif()
