@@ -6,6 +6,7 @@ namespace gpuidx {
 
 GpuSearch find_gpus() { return {{}, "this gpuidx was built without the CUDA toolkit"}; }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the options
 std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions /*options*/, const Gpu& /*gpu*/,
                                              std::size_t /*device_bytes*/) {
   throw DeviceError(find_gpus().why_none);

@@ -41,7 +41,7 @@ ShardWriter::ShardWriter(std::string path, ShardFormat format)
       file_(path_ == "-" ? stdout : std::fopen(path_.c_str(), "wb"), std::fclose),
       deflate_memory_(ISAL_DEF_LVL2_DEFAULT) {
   if (!file_) throw std::system_error(errno, std::generic_category(), path_);
-  std::setbuf(file_.get(), nullptr);
+  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
   fcntl(fileno(file_.get()), F_SETPIPE_SZ, kPipeBytes);  // fails, harmlessly, on a file
   if (format_.jsonl) return;
   constexpr std::string_view kFields =

@@ -15,13 +15,6 @@
 namespace gpuidx::bench {
 namespace {
 
-bool same(const PackedSegment& a, const PackedSegment& b) {
-  using std::ranges::equal;
-  return *a.dictionary == *b.dictionary && equal(a.terms, b.terms) &&
-         equal(a.postings, b.postings) && equal(a.documents, b.documents) &&
-         equal(a.stream, b.stream) && a.dropped == b.dropped;
-}
-
 void compare_with_cpu(const Sample& sample, const MakeInverter& make) {
   const auto cpu = make_cpu_inverter(default_options());
   const auto other = make(default_options());
@@ -31,7 +24,7 @@ void compare_with_cpu(const Sample& sample, const MakeInverter& make) {
     other->add(sample[i]);
     if (!other->full() && i + 1 < sample.batches()) continue;
     ++segments;
-    if (!same(cpu->finish(), other->finish())) {
+    if (!same_bytes(cpu->finish(), other->finish())) {
       throw DeviceError(fmt::format("segment {} differs from the CPU's", segments));
     }
   }

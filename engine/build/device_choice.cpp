@@ -21,12 +21,6 @@ constexpr std::uint64_t kDriverBytes = std::uint64_t{512} << 20;
 constexpr int kSampleDocuments = 300;
 constexpr int kSampleWords = 200;
 
-bool same_bytes(const PackedSegment& a, const PackedSegment& b) {
-  return *a.dictionary == *b.dictionary && std::ranges::equal(a.terms, b.terms) &&
-         std::ranges::equal(a.postings, b.postings) && std::ranges::equal(a.stream, b.stream) &&
-         std::ranges::equal(a.documents, b.documents) && a.dropped == b.dropped;
-}
-
 }  // namespace
 
 GpuChoice choose_gpu(const Resources& resources, bool repays,

@@ -46,7 +46,8 @@ std::uint64_t median_of(const Histogram& histogram) {
   const std::uint64_t total = total_of(histogram);
   std::uint64_t seen = 0;
   for (const auto& [value, things] : histogram) {
-    if (2 * (seen += things) >= total) return value;
+    seen += things;
+    if (2 * seen >= total) return value;
   }
   return 0;
 }

@@ -16,14 +16,14 @@ namespace {
 constexpr std::uint64_t kWordsThatRepayGpu = 100'000'000;
 
 constexpr std::uint32_t kSampleWords = 50;
-constexpr std::uint32_t kSampleEntries = 200;
+constexpr std::uint32_t kCheckedEntries = 200;
 constexpr float kSampleRate = 0.2F;
 constexpr float kTolerance = 1e-3F;
 
 // So few windows run in order on any device.
 std::vector<float> train_sample(const MakeWord2vec& make, Architecture architecture) {
   std::minstd_rand random;
-  std::vector<WordId> entries(kSampleEntries);
+  std::vector<WordId> entries(kCheckedEntries);
   for (WordId& entry : entries) entry = random() % 20 == 0 ? kBoundary : random() % kSampleWords;
   const WordSampling sampling(std::vector<std::uint64_t>(kSampleWords, 4), 0.005, 1);
   const Word2vecModel model({architecture, kSampleWords, 40, 6, 7}, 1);

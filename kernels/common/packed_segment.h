@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -34,5 +35,12 @@ struct PackedSegment {
   std::span<const std::uint8_t> stream;       // each document's entries: stream_codec.h
   std::uint64_t dropped = 0;                  // tokens that left a gap
 };
+
+inline bool same_bytes(const PackedSegment& a, const PackedSegment& b) {
+  using std::ranges::equal;
+  return *a.dictionary == *b.dictionary && equal(a.terms, b.terms) &&
+         equal(a.postings, b.postings) && equal(a.documents, b.documents) &&
+         equal(a.stream, b.stream) && a.dropped == b.dropped;
+}
 
 }  // namespace gpuidx

@@ -11,7 +11,7 @@ namespace gpuidx::GPUIDX_SIMT {
 namespace {
 
 // The entries as they were read, with a boundary before and after each block.
-struct Text {
+struct BlockText {
   ConstNumbers entries;
   ConstNumbers starts;  // of each block, and then the number of entries
   DeviceSpan<const BlockSettings> blocks;
@@ -25,7 +25,7 @@ struct Survives {
     return text.blocks[block].choices.keeps(i - text.starts[block], keep_up_to[word]) ? 1 : 0;
   }
 
-  Text text;
+  BlockText text;
   ConstNumbers keep_up_to;
 };
 
@@ -35,7 +35,7 @@ struct Compact {
     if (i < text.starts.size()) kept_starts[i] = places[text.starts[i]];
   }
 
-  Text text;
+  BlockText text;
   ConstNumbers places;
   Numbers kept;
   Numbers kept_starts;
@@ -82,7 +82,7 @@ class CudaWord2vec final : public Word2vecTrainer {
   std::uint32_t step_blocks() const override { return step_blocks_; }
 
   Loss train(std::uint32_t blocks, const ReadBlock& read) override {
-    const Text text = upload(blocks, read);
+    const BlockText text = upload(blocks, read);
     const Numbers places =
         lay_out(stream_, places_, text.entries.size(), Survives{text, keep_up_to_.span()});
     const Numbers kept = kept_.reset(stream_.read_last(places));

@@ -95,7 +95,7 @@ struct Tile {
   std::uint32_t trained;  // a bit for each target that is not a filler
 };
 
-struct Window {
+struct WarpWindow {
   std::uint32_t first;  // of `contexts` + 1 entries, the centre among them
   std::uint32_t contexts;
   std::uint32_t centre;
@@ -123,7 +123,7 @@ class WarpTrainer {
       }
       if (windows_.entries[centre] == kBoundary) continue;
       while (windows_.starts[block + 1] <= centre) ++block;
-      const Window found = window_at(centre, block);
+      const WarpWindow found = window_at(centre, block);
       if (found.contexts == 0) continue;
       if constexpr (kArchitecture == Architecture::kSkipGram) {
         train_skip_gram(found);
@@ -136,7 +136,7 @@ class WarpTrainer {
   }
 
  private:
-  __device__ Window window_at(std::uint32_t centre, std::uint32_t block) const {
+  __device__ WarpWindow window_at(std::uint32_t centre, std::uint32_t block) const {
     const BlockSettings settings = windows_.blocks[block];
     const std::uint32_t place = centre - windows_.starts[block];
     const std::uint32_t reach = settings.choices.reach(place, windows_.shape.window);
@@ -147,13 +147,13 @@ class WarpTrainer {
     return {first, last - first, centre, place, settings};
   }
 
-  __device__ float* context_row(const Window& window, std::uint32_t context) const {
+  __device__ float* context_row(const WarpWindow& window, std::uint32_t context) const {
     const std::uint32_t place = window.first + context;
     return cache_[windows_.entries[place + (place >= window.centre ? 1 : 0)]];
   }
 
   // Lane k draws target `first` + k.
-  __device__ void find_targets(const Window& window, std::uint32_t first, Tile& tile) const {
+  __device__ void find_targets(const WarpWindow& window, std::uint32_t first, Tile& tile) const {
     const Word2vecShape& shape = windows_.shape;
     const WordId centre = windows_.entries[window.centre];
     const std::uint32_t number = first + threadIdx.x;
@@ -175,7 +175,7 @@ class WarpTrainer {
     for (std::uint32_t k = 0; k < kTileTargets; ++k) column[k] = load_relaxed(tile.targets[k][i]);
   }
 
-  __device__ void find_gains(const Window& window, const Tile& tile, bool has_centre) {
+  __device__ void find_gains(const WarpWindow& window, const Tile& tile, bool has_centre) {
     float scores[kTilePairs] = {};
     for (std::uint32_t i = threadIdx.x; i < windows_.shape.dimension; i += kWarp) {
       float column[kTileTargets];
@@ -232,7 +232,7 @@ class WarpTrainer {
     store_relaxed(value, load_relaxed(value) + change);
   }
 
-  __device__ void train_tiles(const Window& window, Tile& tile) {
+  __device__ void train_tiles(const WarpWindow& window, Tile& tile) {
     for (std::uint32_t first = 0; first <= windows_.shape.negatives; first += kTileTargets) {
       find_targets(window, first, tile);
       find_gains(window, tile, first == 0);
@@ -242,7 +242,7 @@ class WarpTrainer {
     }
   }
 
-  __device__ void train_skip_gram(const Window& window) {
+  __device__ void train_skip_gram(const WarpWindow& window) {
     for (std::uint32_t first = 0; first < window.contexts; first += kTileContexts) {
       Tile tile{};
       tile.count = min(kTileContexts, window.contexts - first);
@@ -254,7 +254,7 @@ class WarpTrainer {
     }
   }
 
-  __device__ void train_cbow(const Window& window, float* mean) {
+  __device__ void train_cbow(const WarpWindow& window, float* mean) {
     const std::uint32_t dimension = windows_.shape.dimension;
     float* const change = mean + dimension;
     for (std::uint32_t i = threadIdx.x; i < dimension; i += kWarp) mean[i] = change[i] = 0;

@@ -1,11 +1,13 @@
 // What the CUDA path promises besides its result.
 #include <gmock/gmock.h>
 
+#include "engine/build/build.h"
 #include "engine/text/lexicon_builder.h"
 #include "kernels/cuda/merge.h"
 #include "kernels/gpu.h"
 #include "tests/reference/random_text.h"
 #include "tests/simt/emulator.h"
+#include "tests/support/program.h"
 
 namespace gpuidx::GPUIDX_SIMT {
 namespace {
@@ -54,6 +56,24 @@ TEST(CudaPath, KeepsToItsShareOfDeviceMemory) {
     EXPECT_GE(simt::device_bytes_in_use(), kShare / 8);
   }
   EXPECT_EQ(simt::device_bytes_in_use(), 0U);
+}
+
+TEST(CudaPath, BuildsTheIndexThatTheCpuDoes) {
+  const test::Scratch folder;
+  BuildOptions options;
+  options.inputs = {folder.write("text", reference::RandomText(1).text(30'000))};
+  options.read.format = Format::kLines;
+  options.resources = {Device::kCuda, 1, std::uint64_t{4} << 30};
+  options.index = folder.path("gpu");
+  EXPECT_EQ(build(options).device, find_gpus().gpus.at(0).name);
+  options.resources.device = Device::kCpu;
+  options.index = folder.path("cpu");
+  EXPECT_GT(build(options).added.tokens, 500U);
+  const auto answers = [&](const std::string& index) {
+    return test::output_of(
+        folder, "for c in verify vocab export; do gpuidx $c " + index + " || exit; done");
+  };
+  EXPECT_EQ(answers("gpu"), answers("cpu"));
 }
 
 }  // namespace

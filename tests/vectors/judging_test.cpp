@@ -17,31 +17,33 @@ using testing::HasSubstr;
 class Judging : public testing::Test {
  protected:
   Judging() {
-    folder.write("v", "man 2 0 0\nwoman 0 3 0\nking 3 0 4\nqueen 0 3 4\nKING -1 0 2\nvoid 0 0 0\n");
+    folder_.write("v",
+                  "man 2 0 0\nwoman 0 3 0\nking 3 0 4\nqueen 0 3 4\nKING -1 0 2\nvoid 0 0 0\n");
   }
 
   std::string pairs(const std::string& text, const std::string& options = "") const {
-    folder.write("p", text);
-    return output_of(folder, "gpuidx eval v --pairs p " + options);
+    folder_.write("p", text);
+    return output_of(folder_, "gpuidx eval v --pairs p " + options);
   }
 
   void expect_failure(const std::string& command, int status, const std::string& message) const {
-    const Outcome outcome = shell(folder, command);
+    const Outcome outcome = shell(folder_, command);
     EXPECT_EQ(outcome.status, status) << command;
     EXPECT_EQ(outcome.out, "");
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
 
-  Scratch folder;
+  Scratch folder_;
 };
 
 TEST_F(Judging, SimilarListsOtherWordsByCosine) {
-  EXPECT_EQ(output_of(folder, "gpuidx similar v Queen"),
+  EXPECT_EQ(output_of(folder_, "gpuidx similar v Queen"),
             "KING\t0.715542\nking\t0.640000\nwoman\t0.600000\nman\t0.000000\nvoid\t0.000000\n");
-  EXPECT_EQ(output_of(folder, "gpuidx similar v king --minus man woman -k 1"), "queen\t0.924241\n");
-  EXPECT_EQ(output_of(folder, "gpuidx similar v KING --minus man --minus void -k 0 --json"),
+  EXPECT_EQ(output_of(folder_, "gpuidx similar v king --minus man woman -k 1"),
+            "queen\t0.924241\n");
+  EXPECT_EQ(output_of(folder_, "gpuidx similar v KING --minus man --minus void -k 0 --json"),
             "[]\n");
-  EXPECT_THAT(output_of(folder, "gpuidx similar - man -k 1 --json <v"),
+  EXPECT_THAT(output_of(folder_, "gpuidx similar - man -k 1 --json <v"),
               HasSubstr(R"({"word": "king", "similarity": 0.6)"));
   expect_failure("gpuidx similar v king --minus prince", 1, "'prince' has no vector");
   expect_failure("gpuidx similar v king --minus king", 1, "add up to zero");
@@ -71,21 +73,21 @@ TEST_F(Judging, PairsReadTheSameHoweverTheyAreSaved) {
 }
 
 TEST_F(Judging, AnalogiesLeaveOutEverySpellingOfTheGivenWords) {
-  folder.write("v", read_file(folder.path("v")) + "Woman -4 10 8\n");
-  folder.write("q",
-               ": royal\nMAN\u00A0king woman Queen\nman king woman prince\n"
-               ": other two\r\nman\twoman\tking\tvoid\n\n: unknown\na b c d\n");
-  EXPECT_EQ(output_of(folder, "gpuidx eval v --analogies q --sections"),
+  folder_.write("v", read_file(folder_.path("v")) + "Woman -4 10 8\n");
+  folder_.write("q",
+                ": royal\nMAN\u00A0king woman Queen\nman king woman prince\n"
+                ": other two\r\nman\twoman\tking\tvoid\n\n: unknown\na b c d\n");
+  EXPECT_EQ(output_of(folder_, "gpuidx eval v --analogies q --sections"),
             "q\taccuracy:royal\t1.000000\t1\t2\nq\taccuracy:other two\t0.000000\t1\t1\n"
             "q\taccuracy\t0.500000\t2\t4\n");
   EXPECT_EQ(
-      output_of(folder, "echo man king woman queen | gpuidx eval v --analogies - --keep-case"),
+      output_of(folder_, "echo man king woman queen | gpuidx eval v --analogies - --keep-case"),
       "-\taccuracy\t0.000000\t1\t1\n");
 }
 
 TEST_F(Judging, FaultsAreNamed) {
   const auto expect = [&](const std::string& option, const char* text, const char* message) {
-    folder.write("t", text);
+    folder_.write("t", text);
     expect_failure("gpuidx eval v " + option + " t", 1, message);
   };
   expect("--pairs", "man king 1\nman woman n/a\nking queen 3\n", "t: line 2: two words");
@@ -133,7 +135,7 @@ TEST(AnalogySearch, MatchesAnExhaustiveSearchOnEveryTarget) {
 
 TEST(PublicTests, AreReadWhole) {
   const std::string folder = GPUIDX_TEST_DATA "/vectors/";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is missing";
+  if (!std::filesystem::exists(folder_)) GTEST_SKIP() << folder << " is missing";
   EXPECT_EQ(read_pairs(folder + "wordsim353.tsv").size(), 353);
   EXPECT_EQ(read_pairs(folder + "simlex999.txt").size(), 999);
   std::size_t questions = 0;

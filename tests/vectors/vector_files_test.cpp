@@ -22,15 +22,15 @@ class VectorFiles : public testing::Test {
       std::ranges::copy(rows[row].second, values.begin());
       return std::string_view(rows[row].first);
     };
-    Output out(folder.path("written"));
+    Output out(folder_.path("written"));
     write_vectors({std::uint32_t(rows.size()), std::uint32_t(rows[0].second.size()), get}, layout,
                   out);
     out.commit();
-    return read_file(folder.path("written"));
+    return read_file(folder_.path("written"));
   }
 
   Rows read(const std::string& bytes, std::uint64_t max_rows = ~0ULL) const {
-    const WordVectors vectors = read_vectors(folder.write("vectors", bytes), {}, max_rows);
+    const WordVectors vectors = read_vectors(folder_.write("vectors", bytes), {}, max_rows);
     Rows rows;
     for (WordId id = 0; id < vectors.size(); ++id) {
       rows.emplace_back(vectors.words()[id],
@@ -44,15 +44,15 @@ class VectorFiles : public testing::Test {
                 testing::ThrowsMessage<FileError>(testing::HasSubstr(message)));
   }
 
-  Scratch folder;
-  const Rows sample{{"café", {1, -0.5}}, {"2", {0.25, 10}}};
-  const std::string binary = "2 2\ncafé \0\0\x80\x3F\0\0\0\xBF\n2 \0\0\x80\x3E\0\0\x20\x41\n"s;
+  Scratch folder_;
+  const Rows sample_{{"café", {1, -0.5}}, {"2", {0.25, 10}}};
+  const std::string binary_ = "2 2\ncafé \0\0\x80\x3F\0\0\0\xBF\n2 \0\0\x80\x3E\0\0\x20\x41\n"s;
 };
 
 TEST_F(VectorFiles, AreWrittenAsWord2vecWritesThem) {
-  EXPECT_EQ(written(sample, VectorLayout::kText),
+  EXPECT_EQ(written(sample_, VectorLayout::kText),
             "2 2\ncafé 1.000000 -0.500000 \n2 0.250000 10.000000 \n");
-  EXPECT_EQ(written(sample, VectorLayout::kBinary), binary);
+  EXPECT_EQ(written(sample_, VectorLayout::kBinary), binary_);
   EXPECT_EQ(layout_for("a.txt/v.BIN"), VectorLayout::kBinary);
   EXPECT_EQ(layout_for("a.bin/cabin"), VectorLayout::kText);
 }
@@ -73,31 +73,31 @@ TEST_F(VectorFiles, ValuesArePrintedAsByPrintf) {
 TEST_F(VectorFiles, NoFileHoldsANonNumber) {
   for (const float value : {NAN, INFINITY}) {
     EXPECT_THROW(written({{"a", {1}}, {"b", {value}}}, VectorLayout::kBinary), std::domain_error);
-    EXPECT_FALSE(std::filesystem::exists(folder.path("written")));
+    EXPECT_FALSE(std::filesystem::exists(folder_.path("written")));
   }
 }
 
 TEST_F(VectorFiles, EveryWayOfSavingReadsTheSame) {
-  folder.write("plain", "2 2\ncafé 1 -0.5\n2 0.25 10\n");
-  folder.write("binary", binary);
+  folder_.write("plain", "2 2\ncafé 1 -0.5\n2 0.25 10\n");
+  folder_.write("binary", binary_);
   for (const std::string& bytes : {
-           binary,
+           binary_,
            "2 2\ncafé \0\0\x80\x3F\0\0\0\xBF"s + "2 \0\0\x80\x3E\0\0\x20\x41"s,  // gensim's
            "café 1.0 -0.5\n2 0.25 10\n"s,                                        // GloVe's
            "2 2\ncafé 1 -5e-01 \n2 2.5E-1 +10 \n"s,
            "\xEF\xBB\xBF"s + "2 2\r\ncafé 1 -.5\r\n\r\n2 .25 10"s,
            "\ncafé\t1\t-0.5\r  2   0.25  10\r\r"s,
            "3 2\ncafé 1 -0.5\n2 0.25 10\ncafé 7 7\n"s,
-           output_of(folder, "iconv -f UTF-8 -t UTF-16 plain"),
-           output_of(folder, "gzip <plain"),
-           output_of(folder, "gzip <binary"),
+           output_of(folder_, "iconv -f UTF-8 -t UTF-16 plain"),
+           output_of(folder_, "gzip <plain"),
+           output_of(folder_, "gzip <binary"),
        }) {
-    EXPECT_EQ(read(bytes), sample) << bytes;
+    EXPECT_EQ(read(bytes), sample_) << bytes;
   }
   EXPECT_EQ(read("the 1 2\n. . . 1e-60 3\n\xC2\xA0 4 5\n\xFF 6 7\n"),
             (Rows{{"the", {1, 2}}, {". . .", {0, 3}}, {"\xC2\xA0", {4, 5}}, {"\xFF", {6, 7}}}));
-  EXPECT_EQ(read(binary, 1), Rows{sample[0]});
-  EXPECT_EQ(read("3 2\ncafé 1 -0.5\ncut", 1), Rows{sample[0]});
+  EXPECT_EQ(read(binary_, 1), Rows{sample_[0]});
+  EXPECT_EQ(read("3 2\ncafé 1 -0.5\ncut", 1), Rows{sample_[0]});
 }
 
 TEST_F(VectorFiles, LargeFilesCrossTheReadersBatches) {
@@ -109,7 +109,7 @@ TEST_F(VectorFiles, LargeFilesCrossTheReadersBatches) {
   }
   EXPECT_TRUE(read(written(rows, VectorLayout::kBinary)) == rows);
   EXPECT_TRUE(read(written(rows, VectorLayout::kText)) == rows);
-  expect_fault(output_of(folder, "sed 's/$/\\r/' written; echo last 1"), "line 40002: 3 numbers");
+  expect_fault(output_of(folder_, "sed 's/$/\\r/' written; echo last 1"), "line 40002: 3 numbers");
 }
 
 TEST_F(VectorFiles, FaultsAreNamed) {
@@ -126,19 +126,19 @@ TEST_F(VectorFiles, FaultsAreNamed) {
   expect_fault("1 99999999999\n", "the dimension must be");
   expect_fault(std::string(5 << 20, 'x'), "line 1: is longer than 4 MiB");
   expect_fault("\xBA\x16\x4F\x2F\x0C", "fastText model");
-  expect_fault(binary.substr(0, binary.size() - 2), "binary vector 2 is cut short");
+  expect_fault(binary_.substr(0, binary_.size() - 2), "binary vector 2 is cut short");
   expect_fault("1 1\na \0\0\xC0\x7F"s, "binary vector 1 has a value that is not finite");
 }
 
 TEST_F(VectorFiles, TooManyAreRefusedWithWhatWouldFit) {
   written({{"w", std::vector<float>(50'000, 1)}}, VectorLayout::kBinary);
-  output_of(folder,
+  output_of(folder_,
             "{ echo 99 50000; for i in {1..99}; do printf $i; tail -n +2 written; done; } >v");
   const std::string command = "gpuidx similar v 1w -k 1 --memory 64M";
-  const Outcome refused = shell(folder, command);
+  const Outcome refused = shell(folder_, command);
   EXPECT_EQ(refused.status, 1);
   const int fits = std::stoi(refused.err.substr(refused.err.find("--max-size") + 10));
-  EXPECT_EQ(output_of(folder, command + " --max-size " + std::to_string(fits)), "2w\t1.000000\n");
+  EXPECT_EQ(output_of(folder_, command + " --max-size " + std::to_string(fits)), "2w\t1.000000\n");
 }
 
 }  // namespace

@@ -58,8 +58,8 @@ TEST(Sampling, FollowsWord2vecsDistributions) {
 class Word2vec : public testing::Test {
  protected:
   void build(const std::string& text) {
-    folder.write("text", text);
-    output_of(folder, "rm -rf index; gpuidx build text --format lines -o index");
+    folder_.write("text", text);
+    output_of(folder_, "rm -rf index; gpuidx build text --format lines -o index");
   }
 
   // Each line has words of one topic, which begin with its letter.
@@ -75,33 +75,33 @@ class Word2vec : public testing::Test {
   }
 
   Outcome train(const std::string& arguments) const {
-    return shell(folder, "gpuidx train " + arguments + " index --device cpu");
+    return shell(folder_, "gpuidx train " + arguments + " index --device cpu");
   }
 
   void expect_failure(const std::string& arguments, const std::string& message) const {
     const Outcome outcome = train(arguments + " -o failed");
     EXPECT_EQ(outcome.status, 1) << arguments;
     EXPECT_THAT(outcome.err, ContainsRegex(message));
-    EXPECT_EQ(output_of(folder, "find . -name 'failed*'"), "");
+    EXPECT_EQ(output_of(folder_, "find . -name 'failed*'"), "");
   }
 
   // Leaves the checkpoint of `train cbow -o vectors.bin --threads 1`.
   void interrupt(int steps) const {
     Word2vecOptions options(Architecture::kCbow);
-    options.training.output = folder.path("vectors.bin");
+    options.training.output = folder_.path("vectors.bin");
     options.training.resources = {Device::kCpu, 1};
     options.training.checkpoint_seconds = 0;
     TrainingObserver observer;
     observer.progress = [&](const TrainingProgress&) {
       if (--steps == 0) throw std::logic_error("interrupted");
     };
-    EXPECT_THROW(train_word2vec(Snapshot(folder.path("index")), options, observer),
+    EXPECT_THROW(train_word2vec(Snapshot(folder_.path("index")), options, observer),
                  std::logic_error);
   }
 
-  std::string file(const std::string& name) const { return read_file(folder.path(name)); }
+  std::string file(const std::string& name) const { return read_file(folder_.path(name)); }
 
-  Scratch folder;
+  Scratch folder_;
 };
 
 TEST_F(Word2vec, LearnsTopicsOnAnyNumberOfThreads) {
@@ -113,7 +113,7 @@ TEST_F(Word2vec, LearnsTopicsOnAnyNumberOfThreads) {
       ASSERT_EQ(outcome.status, 0) << outcome.err;
       EXPECT_THAT(outcome.err, ContainsRegex("epoch 5 of 5, loss 0\\.[1-4].* M words/s, 0:00 left\n"
                                              "Trained 32 vectors of dimension 19 .* on the CPU"));
-      WordVectors vectors = read_vectors(folder.path("v.txt"));
+      WordVectors vectors = read_vectors(folder_.path("v.txt"));
       vectors.normalize(1);
       for (WordId id = 0; id < vectors.size(); ++id) {
         const std::vector word{std::string(vectors.words()[id])};
@@ -144,7 +144,7 @@ TEST_F(Word2vec, ResumesToTheSameBytes) {
     EXPECT_THAT(outcome.err, HasSubstr("Resuming from vectors.bin.checkpoint"));
     EXPECT_THAT(outcome.err, testing::Not(HasSubstr("epoch 1 ")));
     EXPECT_TRUE(file("vectors.bin") == file("whole.bin")) << steps;
-    EXPECT_EQ(output_of(folder, "rm vectors.bin; find . -name 'vectors*'"), "");
+    EXPECT_EQ(output_of(folder_, "rm vectors.bin; find . -name 'vectors*'"), "");
   }
 }
 
@@ -153,11 +153,11 @@ TEST_F(Word2vec, ResumesAfterAKill) {
   // Nothing reads the pipe, so the first run cannot end before it is killed.
   const std::string command =
       "gpuidx train skipgram index --threads 1 --dim 1000 --checkpoint saved --checkpoint-every 0 ";
-  output_of(folder, "mkfifo pipe; exec 3<>pipe; " + command + "-o pipe & " +
-                        "while [ ! -e saved ] && kill -0 $!; do sleep 0.01; done; kill -9 $!; " +
-                        "wait $!; [ $? = 137 ]");
-  EXPECT_THAT(shell(folder, command + "-o resumed").err, HasSubstr("Resuming from saved"));
-  output_of(folder, command + "-o whole && cmp resumed whole");
+  output_of(folder_, "mkfifo pipe; exec 3<>pipe; " + command + "-o pipe & " +
+                         "while [ ! -e saved ] && kill -0 $!; do sleep 0.01; done; kill -9 $!; " +
+                         "wait $!; [ $? = 137 ]");
+  EXPECT_THAT(shell(folder_, command + "-o resumed").err, HasSubstr("Resuming from saved"));
+  output_of(folder_, command + "-o whole && cmp resumed whole");
 }
 
 TEST_F(Word2vec, KeepsACheckpointThatItCannotUse) {
@@ -166,7 +166,7 @@ TEST_F(Word2vec, KeepsACheckpointThatItCannotUse) {
   const std::string saved = file("vectors.bin.checkpoint");
   const auto expect_refusal = [&](const std::string& bytes, const std::string& arguments,
                                   const std::string& cause) {
-    folder.write("vectors.bin.checkpoint", bytes);
+    folder_.write("vectors.bin.checkpoint", bytes);
     const Outcome outcome = train(arguments + " -o vectors.bin");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr(cause)) << arguments;
@@ -186,7 +186,7 @@ TEST_F(Word2vec, KeepsACheckpointThatItCannotUse) {
     expect_refusal(flipped(at), "cbow", "is damaged");
     expect_refusal(saved.substr(0, at), "cbow", "is damaged");
   }
-  output_of(folder,
+  output_of(folder_,
             "tac text | gpuidx build - --format lines -o other; rm -r index; mv other index");
   expect_refusal(saved, "cbow", "other input or settings");
 }
@@ -199,8 +199,8 @@ TEST_F(Word2vec, TrainsOnAllOfALongLine) {
   const std::string command = "skipgram --min-count 1 --dim 8 --epochs 2 --threads 1 --lr ";
   ASSERT_EQ(train(command + "0.1 -o trained.bin").status, 0);
   ASSERT_EQ(train(command + "1e-20 -o untrained.bin").status, 0);
-  const WordVectors trained = read_vectors(folder.path("trained.bin"));
-  const WordVectors untrained = read_vectors(folder.path("untrained.bin"));
+  const WordVectors trained = read_vectors(folder_.path("trained.bin"));
+  const WordVectors untrained = read_vectors(folder_.path("untrained.bin"));
   ASSERT_EQ(trained.size(), 20'000);
   for (WordId word = 0; word < trained.size(); ++word) {
     ASSERT_FALSE(std::ranges::equal(trained.row(word), untrained.row(word))) << word;
@@ -250,7 +250,7 @@ TEST_F(Word2vec, WrongOptionsAreUsageErrors) {
     EXPECT_EQ(outcome.status, 2) << option;
     EXPECT_THAT(outcome.err, HasSubstr("gpuidx train skipgram --help"));
   }
-  EXPECT_EQ(shell(folder, "gpuidx train").status, 2);
+  EXPECT_EQ(shell(folder_, "gpuidx train").status, 2);
 }
 
 }  // namespace

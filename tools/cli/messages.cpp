@@ -34,8 +34,11 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::string in_bytes(double bytes) {
   if (bytes < 1000) return fmt::format("{:.0f} B", bytes);
   std::string_view prefixes = "kMGTP";
-  for (bytes /= 1000; bytes >= 1000 && prefixes.size() > 1; bytes /= 1000)
+  bytes /= 1000;
+  while (bytes >= 1000 && prefixes.size() > 1) {
+    bytes /= 1000;
     prefixes.remove_prefix(1);
+  }
   return fmt::format("{:.1f} {}B", bytes, prefixes.front());
 }
 
