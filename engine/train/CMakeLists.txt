@@ -1,6 +1,6 @@
-# libarchive's zip writer refers to it, for the encryption that we do not use.
+# The static zip writer of libarchive brings in its other formats, and what they need.
 gpuidx_find_library(nettle nettle/aes.h)
-target_link_libraries(lib::archive INTERFACE lib::nettle lib::z)
+target_link_libraries(lib::archive INTERFACE lib::nettle lib::xml2 lib::lzma lib::z)
 
 add_library(gpuidx_train STATIC
   cell_count.cpp

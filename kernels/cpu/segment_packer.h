@@ -15,7 +15,7 @@ namespace gpuidx {
 struct SpelledDocuments {
   static constexpr std::size_t kLookAhead = 32;  // numbers readable past the end
 
-  std::span<std::uint32_t> numbers;  // packing overwrites them
+  std::span<std::uint32_t> numbers;       // packing overwrites them
   std::span<const std::uint32_t> ends;    // one past each document's last number
   std::span<const std::uint32_t> counts;  // of each number
 };

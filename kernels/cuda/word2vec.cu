@@ -104,7 +104,7 @@ class CudaWord2vec final : public Word2vecTrainer {
   }
 
  private:
-  Text upload(std::uint32_t blocks, const ReadBlock& read) {
+  BlockText upload(std::uint32_t blocks, const ReadBlock& read) {
     host_entries_.assign(1, kBoundary);
     host_starts_.assign(1, 1);
     host_blocks_.clear();

@@ -135,7 +135,7 @@ TEST(AnalogySearch, MatchesAnExhaustiveSearchOnEveryTarget) {
 
 TEST(PublicTests, AreReadWhole) {
   const std::string folder = GPUIDX_TEST_DATA "/vectors/";
-  if (!std::filesystem::exists(folder_)) GTEST_SKIP() << folder << " is missing";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is missing";
   EXPECT_EQ(read_pairs(folder + "wordsim353.tsv").size(), 353);
   EXPECT_EQ(read_pairs(folder + "simlex999.txt").size(), 999);
   std::size_t questions = 0;
