@@ -24,11 +24,13 @@ void add_plain_text(std::string_view text, RecordPlace place, bool continued, st
   if (continued && trim_front(text).empty()) return;
   if (!sink.add(place, {text})) return;
   const std::string& encoding = sink.options().encoding;
-  sink.damage(place.offset,
-              fmt::format("{} is not valid {}; give its charset with --encoding, such as "
-                          "--encoding windows-1252",
-                          place.number == 0 ? "the text" : fmt::format("{} {}", unit, place.number),
-                          encoding.empty() ? "UTF-8" : encoding));
+  sink.damage(
+      place.offset,
+      fmt::format(
+          "{} is not valid {}; build a new index, giving its charset with --encoding, such as "
+          "--encoding windows-1252",
+          place.number == 0 ? "the text" : fmt::format("{} {}", unit, place.number),
+          encoding.empty() ? "UTF-8" : encoding));
 }
 
 void parse_slice(Chunk::State& chunk, const Origin& origin, const Slice& slice,

@@ -54,13 +54,19 @@ void prepare(std::span<char> html) {
     const bool is_control = static_cast<unsigned char>(c) < ' ' && !is_line_end(c);
     c = is_control || c == kAmpersand ? ' ' : c == '&' ? kAmpersand : c;
   }
-  // It would show <![endif]> as text, but passes over a processing instruction.
+  // It would show <![endif]> as text and take <!--> for the start of a comment, but it passes over
+  // a processing instruction.
   const std::string_view view(html.data(), html.size());
+  std::size_t comment_end = 0;
   for (std::size_t at = view.find('!', 1); at != kNowhere; at = view.find('!', at + 1)) {
     const std::string_view next = view.substr(at + 1, 2);
-    if (view[at - 1] == '<' && next.size() == 2 && next != "--" && next[0] != '>') {
-      std::copy_n("?x", 2, &html[at]);
+    if (view[at - 1] != '<' || next.size() < 2 || next[0] == '>') continue;
+    if (next == "--") {
+      if (at < comment_end) continue;
+      comment_end = view.find("-->", at + 1);
+      if (comment_end > at + 2) continue;
     }
+    std::copy_n("?x", 2, &html[at]);
   }
 }
 

@@ -172,6 +172,7 @@ TEST(Http, PagesAreDecodedAsTheyDeclare) {
 
 TEST(Html, GivesVisibleText) {
   for (const auto& [html, text] : std::vector<File>{
+           {"a <!--> b <!---> c <!--[if !IE]><!--> d <!-- no --> e", "a b c d e"},
            {"<b>w</b>ord <i>x</i> <i>y</i>", "word x y"},
            {"<table><tr><td>a</td><td>b</td></tr></table>c<br>d", "a\nb\nc\nd"},
            {"<title>t</title><body><nav>a</nav><section>b</section><my-tag>c</my-tag>d",
