@@ -4,6 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <iterator>
+#include <system_error>
 #include <utility>
 
 #include "storage/blob.h"
@@ -19,6 +23,8 @@ namespace fs = std::filesystem;
 // A new tier takes in each older one that is at most this many times its size. Tiers then shrink
 // geometrically, and a commit's work is in proportion to what it adds.
 constexpr std::uint64_t kTierRatio = 4;
+
+constexpr const char* kPlannedFile = "PLANNED";
 
 bool make_folder(const fs::path& folder) {
   if (fs::exists(folder / Marker::kFileName)) return false;
@@ -45,6 +51,19 @@ void link_or_copy(const std::string& from, const std::string& to) {
 MarkerState read_state(const Marker& marker) {
   const Marker::Gate gate = marker.share_gate();
   return marker.read();
+}
+
+// The file is not synced, so a power cut may leave it cut short; and a commit outdates it.
+std::vector<InputRecord> read_planned(const fs::path& folder, const Commit& last) {
+  std::ifstream file(folder / kPlannedFile);
+  try {
+    auto inputs =
+        decoded<std::vector<InputRecord>>(std::string(std::istreambuf_iterator(file), {}));
+    std::erase_if(inputs, [&](const InputRecord& input) { return input.number < last.next_input; });
+    return inputs;
+  } catch (const MalformedData&) {
+    return {};
+  }
 }
 
 std::uint64_t weight(std::span<const TermTable> tables) {
@@ -86,7 +105,8 @@ IndexWriter::IndexWriter(const fs::path& folder)
       first_state_(read_state(marker_)),
       staging_(folder),
       snapshot_(folder),
-      commit_number_(snapshot_->commit().number) {}
+      commit_number_(snapshot_->commit().number),
+      planned_(read_planned(folder, snapshot_->commit())) {}
 
 IndexWriter::~IndexWriter() {
   if (!has_begun_) withdraw();
@@ -97,10 +117,14 @@ const Snapshot& IndexWriter::snapshot() {
   return *snapshot_;
 }
 
-void IndexWriter::begin() {
+void IndexWriter::begin(std::span<const InputRecord> inputs) {
   has_begun_ = true;
   mark(true);
   if (!first_state_.building) marker_.sync();
+  if (commit_number_ == 0) return;  // then there is nothing that could pass for complete
+  const auto first_new =
+      std::ranges::lower_bound(inputs, snapshot().commit().next_input, {}, &InputRecord::number);
+  write_planned({first_new, inputs.end()});
 }
 
 void IndexWriter::commit(const IndexSettings& settings, Addition addition,
@@ -132,6 +156,7 @@ void IndexWriter::commit(const IndexSettings& settings, Addition addition,
 }
 
 void IndexWriter::end() {
+  write_planned({});
   mark(false);
   marker_.sync();
 }
@@ -139,6 +164,7 @@ void IndexWriter::end() {
 void IndexWriter::withdraw() noexcept {
   if (has_committed_) return;
   try {
+    if (has_begun_) write_planned(planned_);
     staging_.clear();
     if (has_begun_) mark(first_state_.building);
     if (made_marker_) fs::remove(folder_ / Marker::kFileName);
@@ -182,6 +208,19 @@ TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
   out.add(commit_key::kLeaders, encoded(leaders));
   write_blob(out, commit_key::kSegments, segment_list);
   return out.finish();
+}
+
+void IndexWriter::write_planned(std::span<const InputRecord> inputs) {
+  if (inputs.empty()) {
+    fs::remove(folder_ / kPlannedFile);
+    return;
+  }
+  const std::string path = staging_.new_path();
+  if (!(std::ofstream(path) << encoded(inputs) << std::flush)) {
+    throw IndexError(
+        fmt::format("{}: cannot write: {}", path, std::generic_category().message(errno)));
+  }
+  fs::rename(path, folder_ / kPlannedFile);
 }
 
 void IndexWriter::mark(bool building) const {

@@ -46,8 +46,12 @@ class IndexWriter {
   const Snapshot& snapshot();
   Staging& staging() { return staging_; }
 
-  // From here until end(), the index says that it is incomplete.
-  void begin();
+  // The new inputs of builds that died before their first commit, by number.
+  const std::vector<InputRecord>& planned() const { return planned_; }
+
+  // From here until end(), the index says that it is incomplete. Until the next commit it also
+  // remembers which of `inputs`, its whole list, are new to it.
+  void begin(std::span<const InputRecord> inputs = {});
 
   // `inputs` is the index's whole list, by number.
   void commit(const IndexSettings& settings, Addition addition, std::span<const InputRecord> inputs,
@@ -63,6 +67,7 @@ class IndexWriter {
   TableFile write_records(Commit& commit, const Addition& addition, const Leaders& leaders,
                           std::span<const InputRecord> inputs);
   void mark(bool building) const;
+  void write_planned(std::span<const InputRecord> inputs);
 
   std::filesystem::path folder_;
   bool made_folder_;
@@ -72,6 +77,7 @@ class IndexWriter {
   Staging staging_;
   std::optional<Snapshot> snapshot_;
   std::uint64_t commit_number_;
+  std::vector<InputRecord> planned_;
   bool has_begun_ = false;
   bool has_committed_ = false;
 };

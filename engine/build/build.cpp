@@ -58,7 +58,7 @@ class Build {
       : options_(options),
         writer_(writer),
         settings_(settings_for(options, writer.snapshot().commit())),
-        plan_(InputPlan::make(writer.snapshot(), files, options.shard, to_flags(options.read))),
+        plan_(InputPlan::make(writer, files, options.shard, to_flags(options.read))),
         device_(choose_device(options.resources, settings_.analyzer, plan_.bytes_to_read)),
         memory_(MemoryPlan::make(options.resources.working_memory() - device_.host_bytes,
                                  options.resources.thread_count(), plan_.records.size(),
@@ -69,7 +69,8 @@ class Build {
   BuildSummary run() {
     const bool was_complete = writer_.snapshot().complete();
     total_ = writer_.snapshot().commit().size;
-    writer_.begin();
+    refuse_held_damage();
+    writer_.begin(plan_.records);
     ChunkFeed feed(plan_, options_, memory_, /*in_order=*/settings_.dedup);
     std::vector<Worker> workers;
     while (workers.size() < memory_.workers) workers.emplace_back(settings_, memory_, device_);
@@ -101,6 +102,12 @@ class Build {
     total_ += addition.size;
     writer_.commit(settings_, std::move(addition), plan_.records, plan_.next_input,
                    memory_.workers);
+  }
+
+  void refuse_held_damage() const {
+    for (const std::size_t place : plan_.named) {
+      refuse_damage(options_, plan_.records[place], plan_.records[place].account);
+    }
   }
 
   // A shard may be empty, since the others need not be.

@@ -54,13 +54,13 @@ std::optional<ChunkFeed::Ticket> ChunkFeed::next(Chunk& chunk) {
     record.finished = true;
     open_.erase(input);
     changed_.notify_all();
-    refuse_damage(record, record.tail);
+    refuse_damage(options_, record, record.tail);
   }
   return std::nullopt;
 }
 
 void ChunkFeed::settle(const Ticket& ticket, const InputAccount& account) {
-  refuse_damage(*ticket.input, account);
+  refuse_damage(options_, *ticket.input, account);
   const Clock::time_point now = Clock::now();
   if (now >= deadline_) end_round();
   const std::lock_guard lock(mutex_);
@@ -113,8 +113,9 @@ bool ChunkFeed::read(OpenInput& input, Chunk& chunk) {
   }
 }
 
-void ChunkFeed::refuse_damage(const InputRecord& input, const InputAccount& account) const {
-  if (!options_.fail_on_damage || account.damage.empty()) return;
+void refuse_damage(const BuildOptions& options, const InputRecord& input,
+                   const InputAccount& account) {
+  if (!options.fail_on_damage || account.damage.empty()) return;
   throw DamagedInput(fmt::format("{}: {}; mend the file, or go past it with --on-error skip",
                                  input.name, account.damage.front().message));
 }

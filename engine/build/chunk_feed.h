@@ -23,6 +23,10 @@ class DamagedInput : public FileError {
   using FileError::FileError;
 };
 
+// Throws DamagedInput if the options ask for that and the account, of part of `input`, has damage.
+void refuse_damage(const BuildOptions& options, const InputRecord& input,
+                   const InputAccount& account);
+
 // Hands the inputs' chunks to the workers, and keeps the plan's records up to date. Each worker
 // reads a file of its own while there are enough, and then they take turns at the same ones.
 class ChunkFeed {
@@ -63,7 +67,6 @@ class ChunkFeed {
 
   OpenInputs::iterator claim(std::unique_lock<std::mutex>& lock);
   bool read(OpenInput& input, Chunk& chunk);
-  void refuse_damage(const InputRecord& input, const InputAccount& account) const;
 
   InputPlan& plan_;
   const BuildOptions& options_;

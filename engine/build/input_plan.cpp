@@ -50,10 +50,15 @@ bool reconcile(InputRecord& record, const InputFile& file, const std::string& re
 
 }  // namespace
 
-InputPlan InputPlan::make(const Snapshot& index, std::span<const InputFile> files, Shard shard,
+InputPlan InputPlan::make(IndexWriter& index, std::span<const InputFile> files, Shard shard,
                           const std::string& read_flags) {
   InputPlan plan;
-  plan.records = index.inputs();
+  plan.records = index.snapshot().inputs();
+  plan.next_input = index.snapshot().commit().next_input;
+  for (const InputRecord& planned : index.planned()) {
+    plan.records.push_back(planned);
+    plan.next_input = planned.number + 1;
+  }
   std::erase_if(plan.records, is_forgettable);
   plan.records.reserve(plan.records.size() + files.size() / shard.parts + 1);
   std::unordered_map<std::string_view, std::size_t> place_of;
@@ -61,8 +66,7 @@ InputPlan InputPlan::make(const Snapshot& index, std::span<const InputFile> file
     if (can_recur(plan.records[place])) place_of.emplace(plan.records[place].path, place);
   }
 
-  const std::uint64_t first_number = index.commit().next_input;
-  plan.next_input = first_number;
+  const std::uint64_t first_number = plan.next_input;
   for (std::size_t i = shard.part; i < files.size(); i += shard.parts) {
     const InputFile& file = files[i];
     const auto [found, is_new] = place_of.emplace(file.path, plan.records.size());

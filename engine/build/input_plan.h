@@ -9,8 +9,8 @@
 
 #include "engine/build/build.h"
 #include "engine/input/input_list.h"
+#include "storage/index_writer.h"
 #include "storage/input_record.h"
-#include "storage/snapshot.h"
 
 namespace gpuidx {
 
@@ -24,7 +24,7 @@ struct InputPlan {
 
   // `read_flags` stands for the reading options. Throws FileError for a file that the index holds
   // under other ones.
-  static InputPlan make(const Snapshot& index, std::span<const InputFile> files, Shard shard,
+  static InputPlan make(IndexWriter& index, std::span<const InputFile> files, Shard shard,
                         const std::string& read_flags);
 };
 

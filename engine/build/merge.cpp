@@ -30,12 +30,15 @@ class Union {
     check_settings(index);
     std::vector<InputRecord> inputs = index.inputs();
     check_not_held(inputs, index.folder());
-    // The shards of one list have numbers that interleave, and keep them. Other indexes follow.
+    if (inputs.empty()) return base_;
+    // The shards of one list know its length and have numbers that interleave, and they keep them.
+    // Other indexes follow.
     const auto is_taken = [&](const InputRecord& input) {
       return inputs_.contains(base_ + input.number);
     };
-    if (std::ranges::any_of(inputs, is_taken)) base_ = next_input_;
-    next_input_ = std::max(next_input_, base_ + index.commit().next_input);
+    const bool has_same_length = base_ + index.commit().next_input == next_input_;
+    if (!has_same_length || std::ranges::any_of(inputs, is_taken)) base_ = next_input_;
+    next_input_ = base_ + index.commit().next_input;
     for (InputRecord& input : inputs) {
       input.number += base_;
       inputs_.emplace(input.number, std::move(input));
@@ -124,6 +127,10 @@ CorpusSize merge(std::span<const std::string> sources, const std::string& target
   }
   const unsigned threads = resources.threads_within(kMergeThreadBytes);
   IndexWriter writer(target);
+  if (!writer.planned().empty()) {
+    throw FileError(
+        fmt::format("{}: its last build was interrupted; run that again first", target));
+  }
   Union all;
   if (writer.snapshot().commit().number != 0) all.add(writer.snapshot());
 

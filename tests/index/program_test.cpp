@@ -113,6 +113,26 @@ TEST_F(Program, DamageIsNamedAndExits3OrFails) {
   expect_exit("gpuidx top fail", 0, "incomplete");
 }
 
+TEST_F(Program, ABuildThatDiedBeforeCommittingIsStillOwed) {
+  out("echo one > a.txt; echo three > c.txt; gpuidx build a.txt -o a; gpuidx build c.txt -o c");
+  folder_.write("b.jsonl", "{\"text\": \"two\"}\n{oops\n");
+  expect_exit("gpuidx build b.jsonl -o a --on-error fail", 1, "b.jsonl");
+  expect_exit("gpuidx merge c -o a", 1, "interrupted");
+  expect_exit("gpuidx build c.txt -o a", 0, "did not finish 1 file, such as b.jsonl");
+  expect_exit("gpuidx top a", 0, "incomplete");
+  expect_exit("gpuidx build b.jsonl -o a", 3, "b.jsonl");
+  expect_exit("gpuidx build b.jsonl -o a --on-error fail", 1, "b.jsonl");
+  expect_holds(folder_.path("a"), {"one", "two", "three"});
+}
+
+TEST_F(Program, MergeInterleavesShardsAndNothingElse) {
+  out("mkdir d; for i in 0 1 2 3; do echo w$i > d/$i.txt; done; echo x > x.txt;"
+      "gpuidx build x.txt -o x; for i in 0 1; do gpuidx build d --shard $i/2 -o s$i; done");
+  EXPECT_EQ(out("gpuidx merge x s1 s0 -o m && gpuidx export m"), "x\nw0\nw1\nw2\nw3\n");
+  EXPECT_EQ(out("gpuidx merge s1 x -o n --json && gpuidx export n"),
+            "{\"documents\": 3, \"tokens\": 3}\nw1\nw3\nx\n");
+}
+
 TEST_F(Program, FailsWithoutWritingOrHarmingAnything) {
   folder_.write("keys.jsonl", R"({"title": "x", "body": "y"})");
   folder_.write("a.txt", "text");

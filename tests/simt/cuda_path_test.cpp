@@ -61,7 +61,10 @@ TEST(CudaPath, KeepsToItsShareOfDeviceMemory) {
 TEST(CudaPath, BuildsTheIndexThatTheCpuDoes) {
   const test::Scratch folder;
   BuildOptions options;
-  options.inputs = {folder.write("text", reference::RandomText(1).text(30'000))};
+  std::string text;
+  reference::RandomText random(1);
+  for (int i = 1; i <= 4000; ++i) text += random.word() + (i % 9 == 0 ? " of the É\n" : " ");
+  options.inputs = {folder.write("text", text)};
   options.read.format = Format::kLines;
   options.resources = {Device::kCuda, 1, std::uint64_t{4} << 30};
   options.index = folder.path("gpu");

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "engine/json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"
@@ -15,6 +16,7 @@ struct Request {
   std::vector<std::string> sources;
   std::string target;
   Resources resources;
+  bool json = false;
 };
 
 ExitStatus run(const Request& request) {
@@ -22,6 +24,12 @@ ExitStatus run(const Request& request) {
   const CorpusSize size = merge(request.sources, request.target, request.resources);
   tell(fmt::format("Merged on the CPU. {} holds {} and {}.", request.target,
                    counted(size.documents, "document"), counted(size.tokens, "token")));
+  if (request.json) {
+    Output out;
+    (out << to_json(JsonObject().add("documents", size.documents).add("tokens", size.tokens))
+         << '\n')
+        .commit();
+  }
   return kDone;
 }
 
@@ -31,6 +39,7 @@ Command::Run define(Arguments& arguments) {
   arguments.option("-o,--output", "INDEX", request->target, "The index to make or add to");
   arguments.required("-o");
   add_resources(arguments, request->resources);
+  arguments.flag("--json", request->json, "Also print the summary as JSON");
   return [request] { return run(*request); };
 }
 
