@@ -14,7 +14,7 @@ add_library(gpuidx_cpu STATIC
   word2vec_windows.cpp)
 # These let plain loops over the shared formulas become vector code.
 set_source_files_properties(cpu_word2vec.cpp word2vec_windows.cpp
-  PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math;-O3")
 set_source_files_properties(segment_packer.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(gpuidx_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(gpuidx_cpu PRIVATE gpuidx_parallel hwy::hwy hwy::hwy_contrib lib::xxhash)

@@ -9,6 +9,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -130,15 +131,19 @@ HWY_INLINE void find_gains(const PerTarget* scores, std::uint32_t count, const T
 // The contexts' changes go in place or, if `kApart`, `distance` further on. A word may be there
 // twice, so each change is added to what is then in memory.
 template <std::uint32_t kCount, bool kApart = false>
-HWY_NOINLINE void update_tile(float* const* contexts, const Targets& targets,
+HWY_NOINLINE void update_tile(float* const* context_rows, const Targets& targets,
                               const PerTarget* gains, std::size_t dimension, std::size_t distance) {
   const Floats tag;
+  // Copies, which the compiler need not load again after each store.
+  float* contexts[kCount];
+  float* target_rows[kTileTargets];
+  std::copy_n(context_rows, kCount, contexts);
+  std::copy_n(targets.rows, kTileTargets, target_rows);
   for (std::size_t at = 0; at < dimension; at += kLanes) {
     Vector before[kTileTargets];
     Vector changes[kTileTargets];
 #pragma GCC unroll 16
-    for (std::uint32_t k = 0; k < kTileTargets; ++k)
-      before[k] = hn::Load(tag, targets.rows[k] + at);
+    for (std::uint32_t k = 0; k < kTileTargets; ++k) before[k] = hn::Load(tag, target_rows[k] + at);
 #pragma GCC unroll 16
     for (std::uint32_t c = 0; c < kCount; ++c) {
       const Vector context = hn::Load(tag, contexts[c] + at);
@@ -154,7 +159,7 @@ HWY_NOINLINE void update_tile(float* const* contexts, const Targets& targets,
     }
 #pragma GCC unroll 16
     for (std::uint32_t k = 0; k < kTileTargets; ++k) {
-      float* const place = targets.rows[k] + at;
+      float* const place = target_rows[k] + at;
       hn::Store(hn::Add(hn::Load(tag, place), changes[k]), tag, place);
     }
   }

@@ -73,7 +73,7 @@ class BlockTrainer {
  private:
   HWY_INLINE void prefetch(const float* row) const {
     for (std::size_t at = 0; at < work_.shape.dimension; at += Word2vecShape::kLineFloats) {
-      __builtin_prefetch(row + at);
+      __builtin_prefetch(row + at, 0, 2);  // as far as the second-level cache
     }
   }
 
