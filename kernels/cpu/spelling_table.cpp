@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstring>
 #include <random>
 #include <span>
@@ -53,38 +54,39 @@ SpellingTable::SpellingTable(std::size_t usual_size)
   place_markers();
 }
 
-// All the group's slots are fetched before any is needed, so their cache misses overlap.
 void SpellingTable::look_up(const TokenGroup& tokens, std::uint32_t* numbers) {
   while (is_crowded()) grow();
 
-  struct Probe {
-    Key key;
-    std::size_t home;
-  };
-  std::array<Probe, TokenGroup::kCapacity> probes;
+  // Each step is a short loop of its own, which keeps more tokens in flight.
   const std::uint32_t count = tokens.size;
-  const Hasher hasher = hasher_;  // a copy, which no store can be taken to change
-  Slot* const slots = slots_.data();
+  std::array<Key, TokenGroup::kCapacity> keys;
   for (std::uint32_t i = 0; i < count; ++i) {
-    const std::uint8_t* at = tokens.text + tokens.begins[i];
     const std::uint32_t size = tokens.ends[i] - tokens.begins[i];
-    Key key;
     if (size <= kKeyBytes) [[likely]] {
+      const std::uint8_t* at = tokens.text + tokens.begins[i];
       const std::uint8_t* keep = kKeepBytes.data() + kKeyBytes - size;
-      key = {load_word(at) & load_word(keep), load_word(at + 8) & load_word(keep + 8),
-             load_word(at + 16) & load_word(keep + 16)};
+      keys[i] = {load_word(at) & load_word(keep), load_word(at + 8) & load_word(keep + 8),
+                 load_word(at + 16) & load_word(keep + 16)};
     } else {
-      key = long_key(spelling_at(tokens, i));
+      keys[i] = long_key(spelling_at(tokens, i));
     }
-    probes[i] = {key, hasher.home_of(key)};
-    __builtin_prefetch(slots + probes[i].home);
   }
 
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const Probe& probe = probes[i];
-    Slot* slot = slots + probe.home;
-    if (!same_key(slot->key, probe.key) || probe.key[2] == kLongMark) [[unlikely]] {
-      slot = &find_slowly(probe.key, probe.home, spelling_at(tokens, i));
+  // A slot is fetched a little before it is needed, so that probing hides the wait for it.
+  constexpr std::uint32_t kAhead = 32;
+  const Hasher hasher = hasher_;  // a copy, which no store can be taken to change
+  Slot* const slots = slots_.data();
+  std::array<Slot*, TokenGroup::kCapacity> homes;
+  const auto fetch = [&](std::size_t i) {
+    homes[i] = slots + hasher.home_of(keys[i]);
+    __builtin_prefetch(homes[i]);
+  };
+  for (std::size_t i = 0; i < std::min(kAhead, count); ++i) fetch(i);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i + kAhead < count) fetch(i + kAhead);
+    Slot* slot = homes[i];
+    if (!same_key(slot->key, keys[i]) || keys[i][2] == kLongMark) [[unlikely]] {
+      slot = &find_slowly(keys[i], slot - slots, spelling_at(tokens, i));
     }
     ++slot->count;
     numbers[i] = slot->number;

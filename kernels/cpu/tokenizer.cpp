@@ -83,18 +83,18 @@ HWY_INLINE Window classify_window(const std::uint8_t* at) {
 }
 
 // Writes base + i for each set bit i, and some rubbish after. Fixed rounds keep the branches
-// predictable: most windows hold 8 to 14 tokens.
+// predictable: most windows hold 8 to 12 tokens.
 HWY_INLINE void write_positions(Mask mask, std::uint32_t base, std::uint32_t* out) {
-  constexpr int kFirstRound = 14;
-  constexpr int kLaterRound = 6;
+  constexpr int kFirstRound = 12;
+  constexpr int kLaterRound = 4;
   const auto write_next = [&]() HWY_ATTR {
     *out++ = base + std::countr_zero(mask);
     mask &= mask - 1;
   };
-#pragma GCC unroll 14
+#pragma GCC unroll 12
   for (int i = 0; i < kFirstRound; ++i) write_next();
   while (mask != 0) {
-#pragma GCC unroll 6
+#pragma GCC unroll 4
     for (int i = 0; i < kLaterRound; ++i) write_next();
   }
 }
