@@ -33,6 +33,7 @@ def compare(
         return bench.scratch / engine
 
     def build(engine: str) -> Cost:
+        run(["cksum", corpus.path])  # or the first engine of a round might warm it for the others
         if engine == "gpuidx":
             return bench.build_cost(index(engine), corpus.path)
         command: Command = [*programs[engine], "build", corpus.path, index(engine), bench.threads]
@@ -41,7 +42,7 @@ def compare(
     def freq(engine: str) -> Command:
         return [*programs[engine], "freq", index(engine), options.word]
 
-    text_bytes = corpus.text_bytes  # reading it also warms the page cache
+    text_bytes = corpus.text_bytes
     builds = interleave({name: partial(build, name) for name in programs}, options.runs)
     queries = interleave({name: partial(latency, freq(name)) for name in programs}, QUERY_RUNS)
     shares = {name: folder_bytes(index(name)) / text_bytes for name in programs}
