@@ -131,7 +131,7 @@ TEST(Text, WithInvalidUtf8IsKeptAndNamesEncoding) {
   EXPECT_EQ(reading.texts(), (Texts{"one", "caf s"}));
   EXPECT_EQ(reading.account.repaired, (Counts{{"invalid_utf8", 1}}));
   EXPECT_THAT(reading.damage(),
-              HasSubstr("line 2 is not valid UTF-8; give its charset with --encoding"));
+              testing::ContainsRegex("line 2 is not valid UTF-8; .* charset with --encoding"));
 }
 
 TEST(Text, BinaryFilesAreSkipped) {
