@@ -1,7 +1,6 @@
 """Trains GloVe with gpuidx and with Stanford's trainer, on the same shuffled co-occurrences."""
 
 import argparse
-import statistics
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from bench.measure import Command, cost, interleave, run
 from bench.peers.stanford_glove import StanfordGlove, add_glove_option
 from bench.report import at_least, print_table
 from bench.training_corpus import add_training_corpus_options, find_training_corpus
-from bench.vector_scores import MARGINS, score
+from bench.vector_scores import MARGINS, print_means, score
 from bench.workbench import Workbench, make_parser, open_workbench
 
 MIN_SPEEDUP = 3
@@ -70,15 +69,7 @@ def compare_quality(trainers: Trainers, tests: Path, kept: Path) -> None:
             run(trainers.theirs(theirs, seed))
         scores["gpuidx"].append(score(bench, ours.with_suffix(".txt"), tests))
         scores["Stanford glove"].append(score(bench, theirs.with_suffix(".txt"), tests))
-    means = {
-        name: {test: statistics.mean(seed[test] for seed in seeds) for test in MARGINS}
-        for name, seeds in scores.items()
-    }
-    print_table(
-        f"GloVe, mean of {len(SEEDS)} seeds",
-        ["", *MARGINS],
-        ([name, *(f"{value:.3f}" for value in mean.values())] for name, mean in means.items()),
-    )
+    means = print_means("GloVe", scores)
     for test, margin in MARGINS.items():
         at_least(test, means["gpuidx"][test], means["Stanford glove"][test] - margin, "{:.3f}")
 

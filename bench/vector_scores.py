@@ -1,8 +1,10 @@
 """Scores word vectors on public tests with `gpuidx eval`."""
 
 import json
+import statistics
 from pathlib import Path
 
+from bench.report import print_table
 from bench.workbench import Workbench
 
 PAIRS = {"WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.txt"}
@@ -21,3 +23,19 @@ def score(bench: Workbench, vectors: Path, tests: Path) -> dict[str, float]:
     scores = {name: first_figure("--pairs", tests / file) for name, file in PAIRS.items()}
     solved = first_figure("--analogies", tests / ANALOGIES, "--max-size", ANALOGY_WORDS)
     return scores | {"Analogies": solved}
+
+
+def print_means(
+    model: str, scores: dict[str, list[dict[str, float]]]
+) -> dict[str, dict[str, float]]:
+    """Prints and returns each trainer's mean scores over its seeds."""
+    means = {
+        name: {test: statistics.mean(seed[test] for seed in seeds) for test in MARGINS}
+        for name, seeds in scores.items()
+    }
+    print_table(
+        f"{model}, mean of {len(next(iter(scores.values())))} seeds",
+        ["", *MARGINS],
+        ([name, *(f"{value:.3f}" for value in mean.values())] for name, mean in means.items()),
+    )
+    return means

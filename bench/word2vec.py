@@ -1,7 +1,6 @@
 """Trains skip-gram and CBOW with gpuidx and with gensim, on the same tokens."""
 
 import argparse
-import statistics
 import sys
 import time
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from gensim.models import KeyedVectors
 from bench.measure import Command, cost, interleave, run
 from bench.report import at_least, print_table, require
 from bench.training_corpus import TrainingCorpus, add_training_corpus_options, find_training_corpus
-from bench.vector_scores import ANALOGIES, ANALOGY_WORDS, MARGINS, PAIRS, score
+from bench.vector_scores import ANALOGIES, ANALOGY_WORDS, MARGINS, PAIRS, print_means, score
 from bench.workbench import Workbench, make_parser, open_workbench
 
 RATES = {"skipgram": 0.025, "cbow": 0.05}
@@ -87,15 +86,7 @@ def compare_quality(trainers: Trainers, model: str, tests: Path, kept: Path) -> 
         for threads in sorted({1, bench.threads}):
             run(trainers.ours(model, output, threads, seed))
             scores.setdefault(f"gpuidx --threads {threads}", []).append(score(bench, output, tests))
-    means = {
-        name: {test: statistics.mean(seed[test] for seed in seeds) for test in MARGINS}
-        for name, seeds in scores.items()
-    }
-    print_table(
-        f"{model}, mean of {len(SEEDS)} seeds",
-        ["", *MARGINS],
-        ([name, *(f"{value:.3f}" for value in mean.values())] for name, mean in means.items()),
-    )
+    means = print_means(model, scores)
     peer = means.pop("gensim")
     for name, mean in means.items():
         for test, margin in MARGINS.items():
