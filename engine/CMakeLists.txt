@@ -14,7 +14,8 @@ add_library(gpuidx_engine STATIC
   build/memory_plan.cpp
   build/merge.cpp
   build/round.cpp
-  build/worker.cpp)
+  build/worker.cpp
+  cluster/cluster.cpp)
 target_link_libraries(gpuidx_engine
   PUBLIC gpuidx_input gpuidx_storage gpuidx_text
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
+
+#include "engine/cluster/cluster.h"
 
 namespace gpuidx {
 
@@ -15,6 +18,9 @@ struct Resources {
   Device device = Device::kAuto;
   unsigned threads = 0;      // by default, every core that the process may use
   std::uint64_t memory = 0;  // peak resident bytes; by default, half of the machine or container
+  std::vector<int> gpus{};   // CUDA's numbers; by default, every GPU that is visible
+  // The processes that share the job. The fields above are this one's own.
+  Cluster* cluster = &Cluster::alone();
 
   unsigned thread_count() const;
 

@@ -62,7 +62,7 @@ class ParquetFile {
 };
 
 // The module's one export. The caller owns the result and keeps the descriptor.
-extern "C" ParquetFile* gpuidx_open_parquet(int descriptor);
+extern "C" [[gnu::visibility("default")]] ParquetFile* gpuidx_open_parquet(int descriptor);
 
 using ParquetOpener = decltype(&gpuidx_open_parquet);
 
