@@ -20,6 +20,7 @@ target_link_libraries(gpuidx_engine
   PUBLIC gpuidx_input gpuidx_storage gpuidx_text
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)
 
+add_subdirectory(cluster)
 add_subdirectory(query)
 add_subdirectory(train)
 add_subdirectory(vectors)

@@ -34,10 +34,15 @@ std::uint64_t allowed_memory() {
 
 }  // namespace
 
-unsigned Resources::thread_count() const { return threads != 0 ? threads : available_threads(); }
+unsigned Resources::thread_count() const {
+  if (threads != 0) return threads;
+  return std::max(available_threads() / cluster->place().ranks_on_cores, 1U);
+}
 
 std::uint64_t Resources::working_memory() const {
-  if (memory == 0) return std::max(allowed_memory() / 2, kLeastMemory) - kBaseMemory;
+  if (memory == 0) {
+    return std::max(allowed_memory() / 2 / cluster->place().local_size, kLeastMemory) - kBaseMemory;
+  }
   if (memory < kLeastMemory) throw UsageError("--memory must be at least 64M");
   return memory - kBaseMemory;
 }

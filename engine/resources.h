@@ -19,7 +19,8 @@ struct Resources {
   unsigned threads = 0;      // by default, every core that the process may use
   std::uint64_t memory = 0;  // peak resident bytes; by default, half of the machine or container
   std::vector<int> gpus{};   // CUDA's numbers; by default, every GPU that is visible
-  // The processes that share the job. The fields above are this one's own.
+  // The processes that share the job. The fields above are this one's own, and by default the ranks
+  // on a machine divide its cores and memory.
   Cluster* cluster = &Cluster::alone();
 
   unsigned thread_count() const;

@@ -18,6 +18,7 @@ class Cluster {
     unsigned size = 1;
     unsigned local_rank = 0;  // among the ranks on this machine
     unsigned local_size = 1;
+    unsigned ranks_on_cores = 1;  // those of them that may run on any of this one's cores
   };
 
   // The cluster of one rank.

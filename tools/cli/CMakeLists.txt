@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(gpuidx
+add_library(gpuidx_cli STATIC
   arguments.cpp
   build.cpp
   compare.cpp
@@ -9,9 +9,9 @@ add_executable(gpuidx
   export.cpp
   freq.cpp
   glove.cpp
-  main.cpp
   merge.cpp
   messages.cpp
+  program.cpp
   progress_bar.cpp
   report.cpp
   search.cpp
@@ -24,6 +24,15 @@ add_executable(gpuidx
   vocab.cpp
   word2vec.cpp)
 # Nothing here is hot, and CLI11 is slow to optimize.
-target_compile_options(gpuidx PRIVATE -O1)
-target_compile_definitions(gpuidx PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuidx PRIVATE gpuidx_engine gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)
+target_compile_options(gpuidx_cli PRIVATE -O1)
+target_compile_definitions(gpuidx_cli PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gpuidx_cli PRIVATE gpuidx_engine gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)
+
+add_executable(gpuidx main.cpp)
+target_link_libraries(gpuidx PRIVATE gpuidx_cli)
+
+# A program of its own, since one that links MPI starts slowly, and only where MPI is installed.
+if(TARGET gpuidx_mpi)
+  add_executable(gpuidx-mpi mpi_main.cpp)
+  target_link_libraries(gpuidx-mpi PRIVATE gpuidx_cli gpuidx_mpi fmt::fmt)
+endif()

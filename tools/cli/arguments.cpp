@@ -21,6 +21,8 @@ Number parse_number(const std::string& text, const char* kind) {
   return number;
 }
 
+ExitStatus stand_by() { return kDone; }
+
 Command::Run print(const std::string& text) {
   return [text] {
     Output out;
@@ -101,7 +103,8 @@ std::uint64_t parse_count(const std::string& text) {
 
 double parse_real(const std::string& text) { return parse_number<double>(text, "a number"); }
 
-Command::Run parse_command_line(std::span<const Command> commands, int argc, char** argv) {
+Command::Run parse_command_line(std::span<const Command> commands, int argc, char** argv,
+                                Cluster& cluster) {
   CLI::App app("Index web crawls on a GPU or the CPU, and get exact counts back.", "gpuidx");
   app.set_version_flag("--version", "gpuidx " GPUIDX_VERSION);
   app.footer("`gpuidx COMMAND --help` has each command's options and an example.");
@@ -115,8 +118,11 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
     CLI::App* subcommand = parent->add_subcommand(name.substr(space + 1), command.summary);
     subcommand->group("Commands");
     subcommand->footer(std::string("Example:\n  ") + command.example);
-    Arguments arguments(*subcommand);
-    if (command.define != nullptr) runs[subcommand] = command.define(arguments);
+    if (command.define == nullptr) continue;
+    const bool is_shared = command.ranks == Ranks::kAll;
+    Arguments arguments(*subcommand, is_shared ? cluster : Cluster::alone());
+    const Command::Run run = command.define(arguments);
+    runs[subcommand] = is_shared || cluster.is_first() ? run : stand_by;
   }
   // The innermost command that was named, and the words that name it.
   const auto chosen = [&app] {
@@ -132,7 +138,7 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    return print(text.str());
+    return cluster.is_first() ? print(text.str()) : stand_by;
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + "; see `" + chosen().second + " --help`");
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/cluster/cluster.h"
 #include "engine/error.h"
 
 namespace CLI {
@@ -27,7 +28,10 @@ class Arguments {
   // May throw UsageError, whose message is then shown after the option's name.
   using Parse = std::function<void(const std::string&)>;
 
-  explicit Arguments(CLI::App& app) : app_(app) {}
+  Arguments(CLI::App& app, Cluster& cluster) : app_(app), cluster_(cluster) {}
+
+  // The ranks that will run the command.
+  Cluster& cluster() const { return cluster_; }
 
   void positional(const std::string& name, std::string& value, const std::string& help);
   void positionals(const std::string& name, std::vector<std::string>& values,
@@ -64,11 +68,15 @@ class Arguments {
 
  private:
   CLI::App& app_;
+  Cluster& cluster_;
 };
 
 // Throws UsageError unless all the text is such a number.
 std::uint64_t parse_count(const std::string& text);
 double parse_real(const std::string& text);
+
+// Who runs a command in a cluster.
+enum class Ranks : bool { kFirst, kAll };
 
 struct Command {
   using Run = std::function<ExitStatus()>;
@@ -79,9 +87,12 @@ struct Command {
   // Declares the arguments, and returns what to do once they are parsed. Null for a command that
   // only holds others.
   Run (*define)(Arguments&);
+  Ranks ranks = Ranks::kFirst;
 };
 
-// Returns the chosen command's work, or one that prints help. Throws UsageError.
-Command::Run parse_command_line(std::span<const Command> commands, int argc, char** argv);
+// Returns this rank's part of the chosen command's work, or one that prints help. Throws
+// UsageError.
+Command::Run parse_command_line(std::span<const Command> commands, int argc, char** argv,
+                                Cluster& cluster);
 
 }  // namespace gpuidx::cli

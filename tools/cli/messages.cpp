@@ -10,11 +10,18 @@
 namespace gpuidx::cli {
 namespace {
 
+bool silenced = false;
+
 bool is_control(unsigned char c) { return c < ' ' || c == '\x7F'; }
 
 }  // namespace
 
+void set_silent(bool silent) { silenced = silent; }
+
+bool is_silent() { return silenced; }
+
 void tell(std::string_view message) {
+  if (silenced) return;
   std::string text = valid_utf8(message) + '\n';
   std::ranges::replace_if(
       text, [](char c) { return c != '\n' && is_control(c); }, ' ');

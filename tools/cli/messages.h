@@ -12,6 +12,10 @@ namespace gpuidx::cli {
 // Prints a line. Control characters, which a file's name or text may hold, become spaces.
 void tell(std::string_view message);
 
+// In a cluster, all ranks but the first are silent unless they fail.
+void set_silent(bool silent);
+bool is_silent();
+
 // The text as one field of one line, in valid UTF-8.
 std::string as_field(std::string_view text);
 

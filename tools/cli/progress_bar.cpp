@@ -9,6 +9,8 @@
 #include <cstdio>
 #include <string>
 
+#include "tools/cli/messages.h"
+
 namespace gpuidx::cli {
 namespace {
 
@@ -25,7 +27,7 @@ std::string as_clock(double seconds) {
 
 void ProgressBar::show(std::uint64_t done, std::uint64_t total, std::string_view status) {
   winsize terminal{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
+  if (is_silent() || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
   std::string line = fmt::format("{}, {} so far", status, as_clock(seconds()));
   if (total != 0 && done != 0) {
     const double share = std::min(1.0, static_cast<double>(done) / static_cast<double>(total));

@@ -41,6 +41,7 @@ void add_output_file(Arguments& arguments, std::string& path) {
 }
 
 void add_resources(Arguments& arguments, Resources& resources) {
+  resources.cluster = &arguments.cluster();
   arguments.choice(
       "--device", resources.device,
       Choices<Device>{{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda}},

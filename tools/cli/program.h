@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "engine/cluster/cluster.h"
+#include "tools/cli/arguments.h"
+
+namespace gpuidx::cli {
+
+struct Ending {
+  ExitStatus status;
+  std::string failure{};  // for the user; empty if the command came to its end
+};
+
+// Does this rank's part of what the command line asks.
+Ending run_program(int argc, char** argv, Cluster& cluster);
+
+}  // namespace gpuidx::cli
