@@ -4,6 +4,7 @@ add_subdirectory(input)
 add_library(gpuidx_engine STATIC
   analyzer_options.cpp
   json.cpp
+  model_file.cpp
   output.cpp
   resources.cpp
   build/build.cpp
@@ -21,6 +22,7 @@ target_link_libraries(gpuidx_engine
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)
 
 add_subdirectory(cluster)
+add_subdirectory(pass)
 add_subdirectory(query)
 add_subdirectory(train)
 add_subdirectory(vectors)

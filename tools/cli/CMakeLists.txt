@@ -13,6 +13,7 @@ add_library(gpuidx_cli STATIC
   messages.cpp
   program.cpp
   progress_bar.cpp
+  reading.cpp
   report.cpp
   search.cpp
   shared_options.cpp

@@ -1,0 +1,1 @@
+target_sources(gpuidx_engine PRIVATE document_pass.cpp term_coder.cpp)
