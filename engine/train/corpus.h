@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,9 +31,11 @@ struct CorpusOptions {
 class Corpus {
  public:
   // Reads the index once, within `memory`. The stream stays in memory if it takes no more than half
-  // of that, and otherwise goes to a temporary file in `folder`.
+  // of that, and otherwise goes to a temporary file in `folder`. If there is an `unknown` id,
+  // other words and gaps take a place after all, as that.
   Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary boundary,
-         const std::filesystem::path& folder, std::uint64_t memory);
+         const std::filesystem::path& folder, std::uint64_t memory,
+         std::optional<WordId> unknown = {});
 
   std::uint64_t size() const { return stream_.size() / sizeof(WordId); }
   std::uint64_t words() const { return words_; }

@@ -23,7 +23,8 @@ std::uint64_t largest(std::uint64_t too_large, const std::function<bool(std::uin
 }  // namespace
 
 void require_model_fits(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
-                        std::uint64_t available, std::string_view place) {
+                        std::uint64_t available, std::string_view place,
+                        std::string_view dimension_option) {
   const std::uint64_t needed = bytes(words, dimension);
   if (needed <= available) return;
   const std::uint64_t fewer_words =
@@ -33,7 +34,7 @@ void require_model_fits(std::uint64_t words, std::uint32_t dimension, const Mode
 
   std::vector<std::string> cures;
   if (fewer_words > 0) cures.push_back(fmt::format("--max-size {}", fewer_words));
-  if (lower_dimension > 0) cures.push_back(fmt::format("--dim {}", lower_dimension));
+  if (lower_dimension > 0) cures.push_back(fmt::format("{} {}", dimension_option, lower_dimension));
   if (cures.empty()) cures.emplace_back("more memory");
   throw MemoryLimitError(
       fmt::format("the model needs {} MiB or more, but {} leaves {} MiB for it; use {}",

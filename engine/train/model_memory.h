@@ -12,6 +12,7 @@ using ModelBytes = std::function<std::uint64_t(std::uint64_t words, std::uint64_
 // Throws MemoryLimitError, naming the --max-size and the --dim that would fit, unless the model
 // fits in `available` bytes. `place` completes "... but PLACE leaves", such as "--memory".
 void require_model_fits(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
-                        std::uint64_t available, std::string_view place = "--memory");
+                        std::uint64_t available, std::string_view place = "--memory",
+                        std::string_view dimension_option = "--dim");
 
 }  // namespace gpuidx

@@ -95,6 +95,11 @@ void TrainingRun::finish(const VectorRows& rows) {
   remove_checkpoint();
 }
 
+void TrainingRun::finish_with(const std::function<void(Output&)>& write) {
+  write(out_);
+  remove_checkpoint();
+}
+
 void TrainingRun::remove_checkpoint() const {
   if (!options_.checkpoint.empty()) fs::remove(options_.checkpoint);
 }

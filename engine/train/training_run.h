@@ -80,6 +80,9 @@ class TrainingRun {
   // Writes the vectors and removes the checkpoint.
   void finish(const VectorRows& rows);
 
+  // Likewise for another kind of model, which `write` writes and commits.
+  void finish_with(const std::function<void(Output&)>& write);
+
   TrainingPosition position() const { return position_; }
 
  private:

@@ -14,6 +14,10 @@ namespace {
 
 constexpr std::uint32_t kMostEpochs = 100'000;
 
+std::string as_rate(double rate) {
+  return fmt::format("{:.{}f} M", rate / 1e6, rate < 1e5 ? 4 : 2);
+}
+
 }  // namespace
 
 void add_training(Arguments& arguments, TrainingOptions& options) {
@@ -21,6 +25,10 @@ void add_training(Arguments& arguments, TrainingOptions& options) {
                    "In word2vec's binary format if the name ends in .bin, else as text");
   arguments.required("-o");
   arguments.option("--dim", options.dimension, 1, kMaxDimension, "The size of a vector");
+  add_run_options(arguments, options);
+}
+
+void add_run_options(Arguments& arguments, TrainingOptions& options) {
   arguments.option("--epochs", options.epochs, 1, kMostEpochs, "Passes over the input");
   const auto set_rate = [&options](const std::string& text) {
     options.learning_rate = static_cast<float>(parse_real(text));
@@ -34,7 +42,7 @@ void add_training(Arguments& arguments, TrainingOptions& options) {
   arguments.option("--seed", options.seed,
                    "One thread and one seed give the same bytes; default: 1");
   arguments.option("--checkpoint", "FILE", options.checkpoint,
-                   "Where the same command resumes from; default: VECTORS.checkpoint");
+                   "Where the same command resumes from; default: OUTPUT.checkpoint");
   const auto set_interval = [&options](const std::string& text) {
     options.checkpoint_seconds = parse_real(text);
     if (!(options.checkpoint_seconds >= 0)) throw UsageError("it must be 0 or more");
@@ -44,26 +52,33 @@ void add_training(Arguments& arguments, TrainingOptions& options) {
   add_resources(arguments, options.resources);
 }
 
-ExitStatus run_training(const TrainingOptions& options, std::string_view examples,
-                        const std::function<TrainingSummary(const TrainingObserver&)>& train) {
-  ProgressBar bar;
+TrainingObserver show_training(ProgressBar& bar, const TrainingOptions& options,
+                               std::string_view examples) {
   TrainingObserver observer;
   observer.note = [&bar](const std::string& note) {
     bar.clear();
     tell(note);
   };
-  observer.progress = [&](const TrainingProgress& now) {
+  observer.progress = [&bar, note = observer.note, epochs = options.epochs,
+                       examples](const TrainingProgress& now) {
     const std::uint64_t done = now.examples - now.resumed_examples;
     const std::string status =
-        fmt::format("epoch {} of {}, loss {:.4f}, {:.2f} M {}/s", now.epoch, options.epochs,
-                    now.loss, done / bar.seconds() / 1e6, examples);
+        fmt::format("epoch {} of {}, loss {:.4f}, {} {}/s", now.epoch, epochs, now.loss,
+                    as_rate(done / bar.seconds()), examples);
     const std::uint64_t total = now.total_examples - now.resumed_examples;
     if (now.epoch_ended) {
-      observer.note(fmt::format("{}, {} left", status, as_clock(bar.seconds_left(done, total))));
+      note(fmt::format("{}, {} left", status, as_clock(bar.seconds_left(done, total))));
     } else {
       bar.show(done, total, status);
     }
   };
+  return observer;
+}
+
+ExitStatus run_training(const TrainingOptions& options, std::string_view examples,
+                        const std::function<TrainingSummary(const TrainingObserver&)>& train) {
+  ProgressBar bar;
+  const TrainingObserver observer = show_training(bar, options, examples);
   const TrainingSummary summary = train(observer);
   observer.note(fmt::format("Trained {} of dimension {} in {:.2f} s on the {}",
                             counted(summary.words, "vector"), options.dimension, bar.seconds(),

@@ -1,4 +1,4 @@
-// What the commands under `gpuidx train` that make word vectors share.
+// What the commands under `gpuidx train` share.
 #pragma once
 
 #include <functional>
@@ -6,14 +6,22 @@
 
 #include "engine/train/training_run.h"
 #include "tools/cli/arguments.h"
+#include "tools/cli/progress_bar.h"
 
 namespace gpuidx::cli {
 
-// -o, --dim, --epochs, --lr, --seed, the checkpoint's options and the resources. The help shows the
-// present values as the defaults.
+// --epochs, --lr, --seed, the checkpoint's options and the resources. The help shows the present
+// values as the defaults.
+void add_run_options(Arguments& arguments, TrainingOptions& options);
+
+// Those, after -o and --dim for word vectors.
 void add_training(Arguments& arguments, TrainingOptions& options);
 
-// Calls `train`, showing its progress and then its summary. `examples` is a plural such as "words".
+// Shows notes and progress on the bar. `examples` is a plural such as "words". Both must last.
+TrainingObserver show_training(ProgressBar& bar, const TrainingOptions& options,
+                               std::string_view examples);
+
+// Calls `train` for word vectors, showing its progress and then its summary.
 ExitStatus run_training(const TrainingOptions& options, std::string_view examples,
                         const std::function<TrainingSummary(const TrainingObserver&)>& train);
 
