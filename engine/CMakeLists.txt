@@ -11,10 +11,13 @@ add_library(gpuidx_engine STATIC
   build/chunk_feed.cpp
   build/device_choice.cpp
   build/duplicate_filter.cpp
+  build/file_dealer.cpp
   build/input_plan.cpp
+  build/ledger.cpp
   build/memory_plan.cpp
   build/merge.cpp
   build/round.cpp
+  build/tier_writer.cpp
   build/worker.cpp
   cluster/cluster.cpp)
 target_link_libraries(gpuidx_engine

@@ -21,4 +21,4 @@ add_library(gpuidx_storage STATIC
   term_merge.cpp
   term_table.cpp
   verify_segment.cpp)
-target_link_libraries(gpuidx_storage PRIVATE gpuidx_parallel fmt::fmt lib::rocksdb lib::xxhash)
+target_link_libraries(gpuidx_storage PRIVATE fmt::fmt lib::rocksdb lib::xxhash)

@@ -20,10 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A new tier takes in each older one that is at most this many times its size. Tiers then shrink
-// geometrically, and a commit's work is in proportion to what it adds.
-constexpr std::uint64_t kTierRatio = 4;
-
 constexpr const char* kPlannedFile = "PLANNED";
 
 bool make_folder(const fs::path& folder) {
@@ -66,18 +62,27 @@ std::vector<InputRecord> read_planned(const fs::path& folder, const Commit& last
   }
 }
 
-std::uint64_t weight(std::span<const TermTable> tables) {
-  std::uint64_t sum = 0;
-  for (const TermTable& table : tables) sum += table.size;
-  return sum;
+template <class T>
+void append_to(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
 }
 
 }  // namespace
 
+void Addition::append(const Addition& other) {
+  size += other.size;
+  append_to(segments, other.segments);
+  append_to(segment_files, other.segment_files);
+  append_to(terms, other.terms);
+  append_to(hashes, other.hashes);
+}
+
 void Addition::add(const StagedSegment& segment, const IndexSettings& settings) {
   size += segment.entry.size;
-  const Table table = Table::open_file(segment.file.path).within(segment_prefix(segment.entry.id));
-  terms.push_back({table.within(segment_key::kTerms), TermLayout::kSegment, segment.terms});
+  if (segment.terms > 0) {
+    const std::string prefix = segment_prefix(segment.entry.id).append(segment_key::kTerms);
+    terms.push_back({segment.file.path, prefix, TermLayout::kSegment, segment.terms});
+  }
   if (settings.counts_only) return;
   segments.push_back(segment.entry);
   segment_files.push_back(segment.file);
@@ -106,10 +111,17 @@ IndexWriter::IndexWriter(const fs::path& folder)
       staging_(folder),
       snapshot_(folder),
       commit_number_(snapshot_->commit().number),
-      planned_(read_planned(folder, snapshot_->commit())) {}
+      planned_(read_planned(folder, snapshot_->commit())) {
+  staging_.clear();
+}
 
 IndexWriter::~IndexWriter() {
   if (!has_begun_) withdraw();
+  try {
+    staging_.clear();
+  } catch (const fs::filesystem_error&) {
+    // The next writer tries again.
+  }
 }
 
 const Snapshot& IndexWriter::snapshot() {
@@ -127,24 +139,26 @@ void IndexWriter::begin(std::span<const InputRecord> inputs) {
   write_planned({first_new, inputs.end()});
 }
 
-void IndexWriter::commit(const IndexSettings& settings, Addition addition,
-                         std::span<const InputRecord> inputs, std::uint64_t next_input,
-                         unsigned threads) {
+void IndexWriter::commit(const IndexSettings& settings, const Addition& addition, NewTier tier,
+                         std::span<const InputRecord> inputs, std::uint64_t next_input) {
   Commit commit = snapshot().commit();
   ++commit.number;
   commit.settings = settings;
   commit.size += addition.size;
   commit.next_input = next_input;
   commit.unfinished_inputs = std::ranges::count(inputs, false, &InputRecord::finished);
-  MergedFiles tier = write_tier(commit, addition, threads);
-  tier.files.push_back(write_records(commit, addition, tier.leaders, inputs));
+  commit.tiers.resize(tier.older_kept);
+  std::vector<TableFile> files = std::move(tier.terms.files);
+  append_to(files, tier.hashes.files);
+  if (!files.empty()) commit.tiers.push_back({commit.number, tier.terms.terms, tier.hashes.terms});
+  files.push_back(write_records(commit, addition, tier.terms.leaders, inputs));
   snapshot_.reset();
 
   {
     const Marker::Gate gate = marker_.close_gate();
     has_committed_ = true;  // even a failed ingestion may have reached the disk
     Database database(folder_, commit.number);
-    database.ingest(addition.segment_files, commit.number, tier.files);
+    database.ingest(addition.segment_files, commit.number, files);
     commit_number_ = commit.number;
     marker_.write({commit_number_, true});
     const std::set<std::uint64_t> needed = commit.families();
@@ -174,29 +188,10 @@ void IndexWriter::withdraw() noexcept {
   }
 }
 
-// Empties the addition's tables, and so closes their files.
-MergedFiles IndexWriter::write_tier(Commit& commit, Addition& addition, unsigned threads) {
-  std::vector<TermTable> terms = std::move(addition.terms);
-  std::vector<TermTable> hashes = std::move(addition.hashes);
-  if (weight(terms) + weight(hashes) == 0) return {};
-  while (!commit.tiers.empty()) {
-    const Tier& last = commit.tiers.back();
-    if (last.terms + last.hashes > kTierRatio * (weight(terms) + weight(hashes))) break;
-    commit.tiers.pop_back();
-    terms.push_back(snapshot().totals()[commit.tiers.size()]);
-    hashes.push_back(snapshot().text_hashes()[commit.tiers.size()]);
-  }
-  const MergedFiles new_hashes = merge_terms(hashes, commit_key::kHashes, staging_, threads);
-  MergedFiles tier = merge_terms(terms, commit_key::kTerms, staging_, threads);
-  commit.tiers.push_back({commit.number, tier.terms, new_hashes.terms});
-  tier.files.insert(tier.files.end(), new_hashes.files.begin(), new_hashes.files.end());
-  return tier;
-}
-
 TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
                                      const Leaders& leaders, std::span<const InputRecord> inputs) {
   std::vector<SegmentEntry> segments = snapshot().segments();
-  segments.insert(segments.end(), addition.segments.begin(), addition.segments.end());
+  append_to(segments, addition.segments);
   const std::string input_list = encoded(inputs);
   const std::string segment_list = encoded(segments);
   commit.input_list_bytes = input_list.size();

@@ -22,8 +22,10 @@ struct Addition {
   CorpusSize size;
   std::vector<SegmentEntry> segments;
   std::vector<TableFile> segment_files;
-  std::vector<TermTable> terms;   // they sum to what `segments` hold
-  std::vector<TermTable> hashes;  // of the documents' texts, in an index that deduplicates
+  std::vector<TermFile> terms;   // they sum to what `segments` hold
+  std::vector<TermFile> hashes;  // of the documents' texts, in an index that deduplicates
+
+  void append(const Addition& other);
 
   // An index of counts only takes just the segment's terms.
   void add(const StagedSegment& segment, const IndexSettings& settings);
@@ -31,6 +33,14 @@ struct Addition {
   // Takes another index's segments, with `input_base` added to their input numbers, but not its
   // totals. Its files are linked where they can be, and otherwise copied.
   void borrow_segments(const Snapshot& source, std::uint64_t input_base, Staging& staging);
+};
+
+// A commit's tier of the totals. It holds the commit's own terms, and those of the index's tiers
+// but for the first `older_kept`.
+struct NewTier {
+  std::size_t older_kept = 0;
+  MergedFiles terms{};
+  MergedFiles hashes{};
 };
 
 // The one writer of an index. Whenever it dies, the index stays at its last commit.
@@ -54,8 +64,8 @@ class IndexWriter {
   void begin(std::span<const InputRecord> inputs = {});
 
   // `inputs` is the index's whole list, by number.
-  void commit(const IndexSettings& settings, Addition addition, std::span<const InputRecord> inputs,
-              std::uint64_t next_input, unsigned threads);
+  void commit(const IndexSettings& settings, const Addition& addition, NewTier tier,
+              std::span<const InputRecord> inputs, std::uint64_t next_input);
 
   void end();
 
@@ -63,7 +73,6 @@ class IndexWriter {
   void withdraw() noexcept;
 
  private:
-  MergedFiles write_tier(Commit& commit, Addition& addition, unsigned threads);
   TableFile write_records(Commit& commit, const Addition& addition, const Leaders& leaders,
                           std::span<const InputRecord> inputs);
   void mark(bool building) const;

@@ -61,21 +61,11 @@ std::map<SegmentId, TableFile> Snapshot::segment_files() const {
 }
 
 std::vector<TermTable> Snapshot::totals() const {
-  std::vector<TermTable> tables;
-  for (const Tier& tier : commit_.tiers) {
-    tables.push_back(
-        {commit_table(tier.commit).within(commit_key::kTerms), TermLayout::kTotals, tier.terms});
-  }
-  return tables;
+  return tier_tables(commit_key::kTerms, &Tier::terms);
 }
 
 std::vector<TermTable> Snapshot::text_hashes() const {
-  std::vector<TermTable> tables;
-  for (const Tier& tier : commit_.tiers) {
-    tables.push_back(
-        {commit_table(tier.commit).within(commit_key::kHashes), TermLayout::kTotals, tier.hashes});
-  }
-  return tables;
+  return tier_tables(commit_key::kHashes, &Tier::hashes);
 }
 
 std::vector<Leaders> Snapshot::leaders() const {
@@ -90,6 +80,16 @@ std::vector<Leaders> Snapshot::leaders() const {
 std::vector<TableFile> Snapshot::files() const {
   if (commit_.number == 0) return {};
   return open_->database.value().files(commit_.families());
+}
+
+std::vector<TermTable> Snapshot::tier_tables(std::string_view key,
+                                             std::uint64_t Tier::*size) const {
+  std::vector<TermTable> tables;
+  tables.reserve(commit_.tiers.size());
+  for (const Tier& tier : commit_.tiers) {
+    tables.push_back({commit_table(tier.commit).within(key), TermLayout::kTotals, tier.*size});
+  }
+  return tables;
 }
 
 Table Snapshot::commit_table(std::uint64_t number) const {

@@ -44,6 +44,7 @@ class Snapshot {
  private:
   struct Open;
 
+  std::vector<TermTable> tier_tables(std::string_view key, std::uint64_t Tier::*size) const;
   Table commit_table(std::uint64_t number) const;
 
   std::filesystem::path folder_;

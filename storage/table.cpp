@@ -29,6 +29,14 @@ void verify_checksum(const TableFile& file) {
   }
 }
 
+void sync_file(const TableFile& file) {
+  std::unique_ptr<rocksdb::WritableFile> out;
+  check(rocks_options().env->ReopenWritableFile(file.path, &out,
+                                                rocksdb::EnvOptions(rocks_options())),
+        file.path);
+  check(out->Sync(), file.path);
+}
+
 TableWriter::TableWriter(std::string path)
     : path_(std::move(path)),
       writer_(std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(staging_options()),

@@ -21,6 +21,9 @@ struct TableFile {
 // Reads the whole file, and throws IndexError unless it has its checksum.
 void verify_checksum(const TableFile& file);
 
+// Waits until the file is on disk.
+void sync_file(const TableFile& file);
+
 class TableWriter {
  public:
   explicit TableWriter(std::string path);

@@ -1,9 +1,7 @@
 #include "storage/term_merge.h"
 
 #include <algorithm>
-#include <string>
 
-#include "kernels/common/parallel.h"
 #include "storage/merged_terms.h"
 
 namespace gpuidx {
@@ -11,68 +9,71 @@ namespace {
 
 constexpr std::uint64_t kFewestTermsPerRange = 50'000;    // fewer do not repay a file
 constexpr std::uint64_t kMostTermsPerRange = 50'000'000;  // bounds the memory of a file's index
+constexpr std::uint64_t kTermsOfAGoodSample = 300'000;
 
-// The first term of each range. The largest table's block keys stand for all the terms.
-std::vector<std::string> split(std::span<const TermTable> tables, unsigned threads) {
-  std::uint64_t total = 0;
-  for (const TermTable& table : tables) total += table.size;
-  const std::uint64_t ranges =
-      std::max(std::min<std::uint64_t>(total / kFewestTermsPerRange, threads),
-               total / kMostTermsPerRange + 1);
-  std::vector<std::string> starts{""};
-  if (ranges == 1) return starts;
-  const TermTable& largest = *std::ranges::max_element(tables, {}, &TermTable::size);
-  const std::uint64_t blocks_per_range = largest.size / kTermsPerBlock / ranges + 1;
-  TableCursor blocks = largest.table.cursor(Access::kScan);
-  std::uint64_t seen = 0;
-  for (bool more = blocks.seek(""); more && starts.size() < ranges; more = blocks.next()) {
-    if (++seen % blocks_per_range == 0) starts.emplace_back(blocks.key());
+// One thread reads all of it, so it is the smallest table that is large enough, if any is.
+const TermTable& sample_of(std::span<const TermTable> tables) {
+  const TermTable* sample = &*std::ranges::max_element(tables, {}, &TermTable::size);
+  for (const TermTable& table : tables) {
+    if (table.size >= kTermsOfAGoodSample && table.size < sample->size) sample = &table;
   }
-  return starts;
-}
-
-// Writes the terms from `first` up to `end`, or to the last if that is empty: no file for no terms.
-MergedFiles merge_range(std::span<const TermTable> tables, std::string_view first,
-                        std::string_view end, std::string_view prefix, Staging& staging) {
-  MergedTerms terms(tables, Access::kScan);
-  const auto in_range = [&] { return end.empty() || terms.term() < end; };
-  if (!terms.seek(first) || !in_range()) return {};
-  TableWriter file(staging.new_path());
-  TermWriter out(file, std::string(prefix), TermLayout::kTotals);
-  MergedFiles range;
-  do {
-    out.add(terms.term(), terms.counts());
-    range.leaders.offer(terms.term(), terms.counts());
-    ++range.terms;
-  } while (terms.next() && in_range());
-  out.flush();
-  range.files = {file.finish()};
-  return range;
+  return *sample;
 }
 
 }  // namespace
 
-MergedFiles merge_terms(std::span<const TermTable> tables, std::string_view prefix,
-                        Staging& staging, unsigned threads) {
-  std::vector<std::string> bounds = split(tables, threads);
-  std::vector<MergedFiles> ranges(bounds.size());
-  bounds.emplace_back();
-  run_in_parallel(ranges.size(), threads, [&](std::size_t i) {
-    ranges[i] = merge_range(tables, bounds[i], bounds[i + 1], prefix, staging);
-  });
-  MergedFiles all;
-  for (const MergedFiles& range : ranges) {
-    all.files.insert(all.files.end(), range.files.begin(), range.files.end());
-    all.terms += range.terms;
-    all.leaders.join(range.leaders);
-  }
-  return all;
+void MergedFiles::append(const MergedFiles& later) {
+  files.insert(files.end(), later.files.begin(), later.files.end());
+  terms += later.terms;
+  leaders.join(later.leaders);
 }
 
-std::optional<TermTable> sum_terms(std::span<const TermTable> tables, Staging& staging) {
-  const MergedFiles sum = merge_range(tables, "", "", "", staging);
-  if (sum.terms == 0) return std::nullopt;
-  return TermTable{Table::open_file(sum.files[0].path), TermLayout::kTotals, sum.terms};
+std::uint64_t size_of(std::span<const TermTable> tables) {
+  std::uint64_t sum = 0;
+  for (const TermTable& table : tables) sum += table.size;
+  return sum;
+}
+
+// One table's block keys stand for all the terms.
+std::vector<std::string> split_terms(std::span<const TermTable> tables, unsigned threads) {
+  const std::uint64_t total = size_of(tables);
+  const std::uint64_t ranges_a_thread = total / kMostTermsPerRange / threads + 1;
+  const std::uint64_t ranges = std::min(total / kFewestTermsPerRange, threads * ranges_a_thread);
+  std::vector<std::string> bounds{""};
+  if (ranges > 1) {
+    const TermTable& sample = sample_of(tables);
+    const std::uint64_t blocks_per_range = sample.size / kTermsPerBlock / ranges + 1;
+    TableCursor blocks = sample.table.cursor(Access::kScan);
+    std::uint64_t seen = 0;
+    for (bool more = blocks.seek(""); more && bounds.size() < ranges; more = blocks.next()) {
+      if (++seen % blocks_per_range == 0) bounds.emplace_back(blocks.key());
+    }
+  }
+  bounds.emplace_back();
+  return bounds;
+}
+
+MergedFiles merge_terms(std::span<const TermTable> tables, TermRange range, std::string_view prefix,
+                        Staging& staging) {
+  MergedTerms terms(tables, Access::kScan);
+  const auto in_range = [&] { return range.end.empty() || terms.term() < range.end; };
+  if (!terms.seek(range.first) || !in_range()) return {};
+  TableWriter file(staging.new_path());
+  TermWriter out(file, std::string(prefix), TermLayout::kTotals);
+  MergedFiles merged;
+  do {
+    out.add(terms.term(), terms.counts());
+    merged.leaders.offer(terms.term(), terms.counts());
+    ++merged.terms;
+  } while (terms.next() && in_range());
+  out.flush();
+  merged.files = {file.finish()};
+  return merged;
+}
+
+TermFile sum_terms(std::span<const TermTable> tables, Staging& staging) {
+  const MergedFiles sum = merge_terms(tables, {}, "", staging);
+  return {sum.files.at(0).path, "", TermLayout::kTotals, sum.terms};
 }
 
 }  // namespace gpuidx

@@ -53,6 +53,16 @@ struct TermTable {
   std::uint64_t size;
 };
 
+// A term table in a file that is not open.
+struct TermFile {
+  std::string path;
+  std::string prefix;
+  TermLayout layout{};
+  std::uint64_t size = 0;
+
+  TermTable open() const { return {Table::open_file(path).within(prefix), layout, size}; }
+};
+
 class TermWriter {
  public:
   TermWriter(TableWriter& out, std::string prefix, TermLayout layout);

@@ -1,25 +1,27 @@
 #include "engine/build/build.h"
 
-#include <fmt/format.h>
-
 #include <chrono>
-#include <ranges>
+#include <optional>
 #include <utility>
 
 #include "engine/build/chunk_feed.h"
 #include "engine/build/device_choice.h"
-#include "engine/build/input_plan.h"
+#include "engine/build/file_dealer.h"
+#include "engine/build/ledger.h"
 #include "engine/build/memory_plan.h"
 #include "engine/build/round.h"
+#include "engine/build/tier_writer.h"
 #include "engine/build/worker.h"
+#include "engine/cluster/exchange.h"
 #include "engine/error.h"
-#include "engine/input/account.h"
-#include "engine/input/input_list.h"
 #include "kernels/common/parallel.h"
-#include "storage/index_writer.h"
+#include "storage/index_error.h"
 
 namespace gpuidx {
 namespace {
+
+using Clock = ChunkFeed::Clock;
+using Seconds = std::chrono::duration<double>;
 
 constexpr double kLongestCommitSeconds = 1e6;
 
@@ -30,143 +32,177 @@ void check_usage(const BuildOptions& options) {
   if (options.dedup && options.shard.parts > 1) {
     throw UsageError("--dedup works within one index, so it cannot go with --shard");
   }
+  if (options.dedup && options.resources.cluster->size() > 1) {
+    throw UsageError("--dedup works within one process, so it cannot go with MPI");
+  }
   if (!(options.commit_seconds >= 0 && options.commit_seconds <= kLongestCommitSeconds)) {
     throw UsageError("--commit-every needs a number of seconds from 0 to 1000000");
   }
   validate(options.read);
 }
 
-IndexSettings settings_for(const BuildOptions& options, const Commit& last) {
-  if (last.number == 0) return {resolve(options.analyzer), options.counts_only, options.dedup};
-  const auto refuse_if = [&](bool differs, std::string_view flag) {
-    if (!differs) return;
-    throw FileError(
-        fmt::format("{}: the index was built without {}; leave it out, or build a new "
-                    "index",
-                    options.index, flag));
-  };
-  refuse_if(options.counts_only && !last.settings.counts_only, "--counts-only");
-  refuse_if(options.dedup && !last.settings.dedup, "--dedup");
-  IndexSettings settings = last.settings;
-  settings.analyzer = resolve(options.analyzer, settings.analyzer, options.index);
-  return settings;
-}
-
+// One rank's part in a build. In each round every rank indexes the files that it is dealt, all sum
+// the new terms together, and the first commits.
 class Build {
  public:
-  Build(const BuildOptions& options, IndexWriter& writer, std::span<const InputFile> files)
+  // Only the first rank has a ledger.
+  Build(const BuildOptions& options, Ledger* ledger, Clock::time_point start)
       : options_(options),
-        writer_(writer),
-        settings_(settings_for(options, writer.snapshot().commit())),
-        plan_(InputPlan::make(writer, files, options.shard, to_flags(options.read))),
-        device_(choose_device(options.resources, settings_.analyzer, plan_.bytes_to_read)),
+        cluster_(*options.resources.cluster),
+        ledger_(ledger),
+        order_(receive_order()),
+        alone_(Clock::now() - start),
+        device_(choose_device(options.resources, order_.settings.analyzer, bytes_a_rank())),
         memory_(MemoryPlan::make(options.resources.working_memory() - device_.host_bytes,
-                                 options.resources.thread_count(), plan_.records.size(),
-                                 settings_.dedup)) {
-    if (plan_.bytes_to_read) memory_.fit_to(*plan_.bytes_to_read);
+                                 options.resources.thread_count(), order_.plan.records.size(),
+                                 order_.settings.dedup)),
+        staging_(options.index),
+        tiers_(cluster_, memory_.workers, staging_),
+        dealer_(order_.plan, cluster_.size()) {
+    if (const auto bytes = bytes_a_rank()) memory_.fit_to(*bytes);
   }
 
   BuildSummary run() {
-    const bool was_complete = writer_.snapshot().complete();
-    total_ = writer_.snapshot().commit().size;
-    refuse_held_damage();
-    writer_.begin(plan_.records);
-    ChunkFeed feed(plan_, options_, memory_, /*in_order=*/settings_.dedup);
+    CorpusSize total = snapshot().commit().size;
+    const std::vector<Crew> crews =
+        gather(cluster_, Crew{device_.name, device_.warning, memory_.workers});
+    on_first_rank([&] { ledger_->begin(order_); });
+
+    ChunkFeed feed(order_.plan, options_, memory_, /*in_order=*/order_.settings.dedup);
     std::vector<Worker> workers;
-    while (workers.size() < memory_.workers) workers.emplace_back(settings_, memory_, device_);
-    for (;;) {
-      Addition addition = run_round(feed, workers);
-      if (feed.exhausted()) {
-        refuse_if_no_documents();
-        const bool is_unchanged = was_complete && writer_.snapshot().inputs() == plan_.records;
-        if (!is_unchanged) commit(std::move(addition));
-        break;
-      }
-      if (addition.size.documents > 0 || added_.documents > 0) commit(std::move(addition));
+    while (workers.size() < memory_.workers) {
+      workers.emplace_back(order_.settings, memory_, device_);
     }
-    writer_.end();
-    return summary();
-  }
+    CorpusSize added;
+    do {
+      const Addition addition = join(gather(cluster_, run_round(feed, workers)), feed);
+      NewTier tier =
+          tiers_.write(snapshot(), tiers_.open(addition.terms), tiers_.open(addition.hashes));
+      on_first_rank([&] { ledger_->record(order_, addition, std::move(tier)); });
+      added += addition.size;
+    } while (!order_.plan.is_done());
 
- private:
-  Addition run_round(ChunkFeed& feed, std::vector<Worker>& workers) {
-    const std::chrono::duration<double> period(options_.commit_seconds);
-    feed.begin_round(ChunkFeed::Clock::now() + duration_cast<ChunkFeed::Clock::duration>(period));
-    Round round(writer_, settings_, feed, memory_);
-    run_in_parallel(workers.size(), memory_.workers, [&](std::size_t i) { workers[i].run(round); });
-    return round.finish();
-  }
-
-  void commit(Addition addition) {
-    added_ += addition.size;
-    total_ += addition.size;
-    writer_.commit(settings_, std::move(addition), plan_.records, plan_.next_input,
-                   memory_.workers);
-  }
-
-  void refuse_held_damage() const {
-    for (const std::size_t place : plan_.named) {
-      refuse_damage(options_, plan_.records[place], plan_.records[place].account);
-    }
-  }
-
-  // A shard may be empty, since the others need not be.
-  void refuse_if_no_documents() const {
-    const BuildSummary all = summary();
-    if (all.account.indexed > 0 || all.account.skipped.contains("duplicate")) return;
-    if (options_.shard.parts > 1) return;
-    std::string message =
-        fmt::format("{}: {}", all.files == 1 ? plan_.records[plan_.named[0]].name : "the inputs",
-                    explain_no_documents(all.account, options_.read));
-    for (const InputRecord& input : all.damaged | std::views::take(InputAccount::kDamageKept)) {
-      message += fmt::format("\n  {}: {}", input.name, input.whole_account().damage[0].message);
-    }
-    throw FileError(message);
-  }
-
-  BuildSummary summary() const {
-    BuildSummary summary;
-    summary.device = device_.name;
-    summary.device_warning = device_.warning;
-    summary.threads = memory_.workers;
-    summary.added = added_;
-    summary.total = total_;
-    summary.files = plan_.named.size();
-    summary.files_held = plan_.named.size() - plan_.to_read.size();
-    for (const std::size_t place : plan_.named) {
-      const InputAccount account = plan_.records[place].whole_account();
-      summary.account += account;
-      if (account.damaged > 0) summary.damaged.push_back(plan_.records[place]);
-    }
-    for (const InputRecord& record : plan_.records) {
-      if (!record.finished) summary.unfinished.push_back(record.name);
-    }
+    BuildSummary summary = order_.plan.summary();
+    summary.added = added;
+    summary.total = total += added;
+    summary.serial_seconds = alone_.count();
+    for (const Crew& crew : crews) add_crew(summary, crew);
     return summary;
   }
 
+ private:
+  BuildOrder receive_order() const {
+    BuildOrder order = ledger_ != nullptr ? ledger_->make_order() : BuildOrder{};
+    share(cluster_, order);
+    return order;
+  }
+
+  std::optional<std::uint64_t> bytes_a_rank() const {
+    const std::optional<std::uint64_t> bytes = order_.plan.bytes_to_read();
+    return bytes ? std::optional(*bytes / cluster_.size()) : std::nullopt;
+  }
+
+  const Snapshot& snapshot() {
+    if (ledger_ != nullptr) return ledger_->snapshot();
+    try {
+      return snapshot_ ? *snapshot_ : snapshot_.emplace(options_.index);
+    } catch (const IndexError& error) {
+      throw IndexError(std::string("the index must be on storage that all ranks share: ") +
+                       error.what());
+    }
+  }
+
+  // The others let go of the index first, or it could not drop the tiers that they have read.
+  template <class Step>
+  void on_first_rank(const Step& step) {
+    snapshot_.reset();
+    cluster_.wait_for_all();
+    const Clock::time_point start = Clock::now();
+    if (ledger_ != nullptr) step();
+    cluster_.wait_for_all();
+    alone_ += Clock::now() - start;
+  }
+
+  RoundReport run_round(ChunkFeed& feed, std::vector<Worker>& workers) {
+    const auto period = duration_cast<Clock::duration>(Seconds(options_.commit_seconds));
+    feed.begin_round(dealer_.hand_of(cluster_.rank()), Clock::now() + period);
+    Round round(staging_, order_.settings, feed);
+    if (order_.settings.dedup) round.drop_duplicates(snapshot(), memory_);
+    try {
+      run_in_parallel(workers.size(), memory_.workers,
+                      [&](std::size_t i) { workers[i].run(round); });
+    } catch (const DamagedInput&) {
+      throw;
+    } catch (const FileError& error) {
+      if (cluster_.is_first()) throw;
+      RoundReport refused;
+      refused.refusal = error.what();
+      return refused;
+    }
+    RoundReport report{round.finish(), feed.places(), {}, feed.open_bytes(), feed.progress(), {}};
+    tiers_.sync(report.addition.segment_files);
+    if (cluster_.size() == 1) return report;
+    for (const std::size_t place : report.places) {
+      report.records.push_back(order_.plan.records[place]);
+    }
+    return report;
+  }
+
+  // Brings this rank's plan up to date with all the others' work.
+  Addition join(std::vector<RoundReport> reports, ChunkFeed& feed) {
+    Addition all;
+    BuildProgress elsewhere;
+    for (unsigned rank = 0; rank < reports.size(); ++rank) {
+      RoundReport& report = reports[rank];
+      if (!report.refusal.empty()) throw FileError(report.refusal);
+      all.append(report.addition);
+      dealer_.note(rank, report.places, report.open_bytes);
+      if (rank == cluster_.rank()) continue;
+      for (std::size_t i = 0; i < report.places.size(); ++i) {
+        order_.plan.records[report.places[i]] = std::move(report.records[i]);
+      }
+      elsewhere.stored_bytes += report.progress.stored_bytes;
+      elsewhere.documents += report.progress.documents;
+    }
+    feed.set_progress_elsewhere(elsewhere);
+    return all;
+  }
+
+  static void add_crew(BuildSummary& summary, const Crew& crew) {
+    if (summary.device.find(crew.device) == std::string::npos) {
+      summary.device += (summary.device.empty() ? "" : " and ") + crew.device;
+    }
+    if (summary.device_warning.empty()) summary.device_warning = crew.device_warning;
+    summary.threads += crew.threads;
+    ++summary.ranks;
+  }
+
   const BuildOptions& options_;
-  IndexWriter& writer_;
-  const IndexSettings settings_;
-  InputPlan plan_;
+  Cluster& cluster_;
+  Ledger* ledger_;
+  BuildOrder order_;
+  Seconds alone_;  // in which only the first rank could work
   const DeviceChoice device_;
   MemoryPlan memory_;
-  CorpusSize added_;
-  CorpusSize total_;
+  Staging staging_;
+  TierWriter tiers_;
+  FileDealer dealer_;
+  std::optional<Snapshot> snapshot_;  // of a rank without a ledger
 };
 
 }  // namespace
 
 BuildSummary build(const BuildOptions& options) {
   check_usage(options);
-  const std::vector<InputFile> files = list_inputs(options.inputs, options.index);
-  if (files.empty()) throw FileError("the inputs hold no files, and so no documents");
-  IndexWriter writer(options.index);
+  const Clock::time_point start = Clock::now();
+  if (!options.resources.cluster->is_first()) return Build(options, nullptr, start).run();
+  Ledger ledger(options);
   try {
-    return Build(options, writer, files).run();
+    return Build(options, &ledger, start).run();
   } catch (const DamagedInput&) {
     throw;
-  } catch (const FileError&) {  // a refusal: the index is no less complete than it was
-    writer.withdraw();
+  } catch (const FileError&) {
+    ledger.withdraw();
     throw;
   }
 }

@@ -44,7 +44,9 @@ struct BuildOptions {
 struct BuildSummary {
   std::string device;
   std::string device_warning;  // why a GPU that was found went unused, if that is a surprise
-  unsigned threads = 0;
+  unsigned ranks = 0;
+  unsigned threads = 0;       // of all the ranks
+  double serial_seconds = 0;  // spent planning and committing, which one thread of one rank does
   CorpusSize added;
   CorpusSize total;
   std::uint64_t files = 0;              // named, in this shard
@@ -55,7 +57,8 @@ struct BuildSummary {
 };
 
 // Adds to the index whatever it lacks of the inputs, and makes it if need be. After an exception
-// the index is at its last commit.
+// the index is at its last commit. In a cluster every rank calls it, and only the first one's
+// inputs and analyzer options count.
 BuildSummary build(const BuildOptions& options);
 
 }  // namespace gpuidx

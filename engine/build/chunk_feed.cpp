@@ -18,10 +18,14 @@ ChunkFeed::ChunkFeed(InputPlan& plan, const BuildOptions& options, const MemoryP
       options_(options),
       memory_(memory),
       max_open_(in_order ? 1 : std::min<std::size_t>(memory.workers, plan.to_read.size())),
-      progress_{.total_bytes = plan.bytes_to_read.value_or(0)},
+      progress_{.total_bytes = plan.bytes_to_read().value_or(0)},
       next_report_(Clock::now() + kReportPeriod) {}
 
-void ChunkFeed::begin_round(Clock::time_point deadline) {
+void ChunkFeed::begin_round(std::vector<std::size_t> hand, Clock::time_point deadline) {
+  hand_ = std::move(hand);
+  begun_ = 0;
+  places_.clear();
+  for (const OpenInput& input : open_) places_.push_back(input.record - plan_.records.data());
   deadline_ = deadline;
   round_over_ = false;
   sequence_ = 0;
@@ -68,8 +72,17 @@ void ChunkFeed::settle(const Ticket& ticket, const InputAccount& account) {
   progress_.documents += account.indexed;
   if (options_.on_progress && now >= next_report_) {
     next_report_ = now + kReportPeriod;
-    options_.on_progress(progress_);
+    options_.on_progress({progress_.stored_bytes + elsewhere_.stored_bytes, progress_.total_bytes,
+                          progress_.documents + elsewhere_.documents});
   }
+}
+
+std::uint64_t ChunkFeed::open_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const OpenInput& input : open_) {
+    bytes += input.record->size - std::min(input.stored_bytes, input.record->size);
+  }
+  return bytes;
 }
 
 // Marks an input as busy, waiting for one if need be. Gives open_.end() once the round is over.
@@ -78,9 +91,9 @@ ChunkFeed::OpenInputs::iterator ChunkFeed::claim(std::unique_lock<std::mutex>& l
   for (; !round_over_ && !exhausted(); changed_.wait(lock)) {
     auto input = std::ranges::find_if(
         open_, [me](const OpenInput& open) { return !open.busy && open.reader == me; });
-    if (input == open_.end() && open_.size() < max_open_ && begun_ < plan_.to_read.size()) {
+    if (input == open_.end() && open_.size() < max_open_ && begun_ < hand_.size()) {
       input = open_.emplace(open_.end());
-      input->record = &plan_.records[plan_.to_read[begun_++]];
+      input->record = &plan_.records[places_.emplace_back(hand_[begun_++])];
     }
     if (input == open_.end()) input = std::ranges::find(open_, false, &OpenInput::busy);
     if (input != open_.end()) {

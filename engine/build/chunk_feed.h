@@ -42,8 +42,9 @@ class ChunkFeed {
   // With `in_order`, one input is open at a time.
   ChunkFeed(InputPlan& plan, const BuildOptions& options, const MemoryPlan& memory, bool in_order);
 
-  // A round lasts until its deadline, until end_round(), or until the inputs run out.
-  void begin_round(Clock::time_point deadline);
+  // A round goes on with the inputs that are open, and then begins those at the places in `hand`.
+  // It lasts until its deadline, until end_round(), or until they run out.
+  void begin_round(std::vector<std::size_t> hand, Clock::time_point deadline);
   void end_round();
 
   // Fills `chunk`, or gives nothing once the round is over. Every round gives at least one.
@@ -52,7 +53,13 @@ class ChunkFeed {
   // Each ticket must be settled with what became of its chunk.
   void settle(const Ticket& ticket, const InputAccount& account);
 
-  bool exhausted() const { return open_.empty() && begun_ == plan_.to_read.size(); }
+  // After a round: the places of the inputs that it had open, and what is left to read of them.
+  const std::vector<std::size_t>& places() const { return places_; }
+  std::uint64_t open_bytes() const;
+
+  // Between rounds. Reports of progress are the sum of this feed's and the other ranks'.
+  const BuildProgress& progress() const { return progress_; }
+  void set_progress_elsewhere(const BuildProgress& progress) { elsewhere_ = progress; }
 
  private:
   struct OpenInput {
@@ -65,6 +72,7 @@ class ChunkFeed {
   };
   using OpenInputs = std::list<OpenInput>;
 
+  bool exhausted() const { return open_.empty() && begun_ == hand_.size(); }
   OpenInputs::iterator claim(std::unique_lock<std::mutex>& lock);
   bool read(OpenInput& input, Chunk& chunk);
 
@@ -77,11 +85,14 @@ class ChunkFeed {
   std::mutex mutex_;  // guards all below, and the plan's records
   std::condition_variable changed_;
   OpenInputs open_;
-  std::size_t begun_ = 0;
+  std::vector<std::size_t> hand_;
+  std::size_t begun_ = 0;  // of the hand
+  std::vector<std::size_t> places_;
   std::uint64_t sequence_ = 0;
   Clock::time_point deadline_;
   bool round_over_ = false;
   BuildProgress progress_;
+  BuildProgress elsewhere_;
   Clock::time_point next_report_;
 };
 

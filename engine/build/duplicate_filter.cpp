@@ -74,7 +74,7 @@ void DuplicateFilter::abandon() {
   turn_changed_.notify_all();
 }
 
-std::optional<TermTable> DuplicateFilter::write(Staging& staging) const {
+std::optional<TermFile> DuplicateFilter::write(Staging& staging) const {
   if (seen_.empty()) return std::nullopt;
   std::vector<Hash128> sorted(seen_.begin(), seen_.end());
   std::ranges::sort(sorted, {}, [](const Hash128& hash) {
@@ -84,7 +84,7 @@ std::optional<TermTable> DuplicateFilter::write(Staging& staging) const {
   TermWriter terms(file, "", TermLayout::kTotals);
   for (const Hash128& hash : sorted) terms.add(as_term(hash), {1, 1});
   terms.flush();
-  return TermTable{Table::open_file(file.finish().path), TermLayout::kTotals, sorted.size()};
+  return TermFile{file.finish().path, "", TermLayout::kTotals, sorted.size()};
 }
 
 }  // namespace gpuidx

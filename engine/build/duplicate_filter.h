@@ -29,7 +29,7 @@ class DuplicateFilter {
   void abandon();
 
   // The round's hashes as a staged table, if it had any.
-  std::optional<TermTable> write(Staging& staging) const;
+  std::optional<TermFile> write(Staging& staging) const;
 
  private:
   struct FirstWord {

@@ -79,13 +79,41 @@ InputPlan InputPlan::make(IndexWriter& index, std::span<const InputFile> files, 
       plan.next_input = first_number + files.size();
     }
     plan.named.push_back(found->second);
-    if (!reconcile(plan.records[found->second], file, read_flags)) continue;
-    plan.to_read.push_back(found->second);
-    if (file.is_stream) plan.bytes_to_read.reset();
-    if (plan.bytes_to_read) *plan.bytes_to_read += file.size;
+    if (reconcile(plan.records[found->second], file, read_flags)) {
+      plan.to_read.push_back(found->second);
+    }
   }
   std::ranges::sort(plan.to_read);
   return plan;
+}
+
+std::optional<std::uint64_t> InputPlan::bytes_to_read() const {
+  std::uint64_t bytes = 0;
+  for (const std::size_t place : to_read) {
+    if (records[place].is_stream) return std::nullopt;
+    bytes += records[place].size;
+  }
+  return bytes;
+}
+
+bool InputPlan::is_done() const {
+  return std::ranges::all_of(to_read,
+                             [this](std::size_t place) { return records[place].finished; });
+}
+
+BuildSummary InputPlan::summary() const {
+  BuildSummary summary;
+  summary.files = named.size();
+  summary.files_held = named.size() - to_read.size();
+  for (const std::size_t place : named) {
+    const InputAccount account = records[place].whole_account();
+    summary.account += account;
+    if (account.damaged > 0) summary.damaged.push_back(records[place]);
+  }
+  for (const InputRecord& record : records) {
+    if (!record.finished) summary.unfinished.push_back(record.name);
+  }
+  return summary;
 }
 
 }  // namespace gpuidx

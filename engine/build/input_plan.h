@@ -20,12 +20,19 @@ struct InputPlan {
   std::vector<std::size_t> named;    // the places in `records` of this build's inputs
   std::vector<std::size_t> to_read;  // those of them that may hold more, in order
   std::uint64_t next_input = 0;
-  std::optional<std::uint64_t> bytes_to_read = 0;  // unknown if there is a pipe
 
   // `read_flags` stands for the reading options. Throws FileError for a file that the index holds
   // under other ones.
   static InputPlan make(IndexWriter& index, std::span<const InputFile> files, Shard shard,
                         const std::string& read_flags);
+
+  // Unknown if there is a pipe.
+  std::optional<std::uint64_t> bytes_to_read() const;
+
+  bool is_done() const;
+
+  // What the records tell of a build: its files, their account and their damage.
+  BuildSummary summary() const;
 };
 
 }  // namespace gpuidx

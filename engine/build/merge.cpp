@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/analyzer_options.h"
+#include "engine/build/tier_writer.h"
 #include "engine/error.h"
 #include "storage/index_writer.h"
 #include "storage/snapshot.h"
@@ -104,11 +105,17 @@ Snapshot open_complete(const std::string& source) {
   throw FileError(fmt::format("{}: the index is incomplete; run its build again first", source));
 }
 
-// Whether an interrupted merge got as far as committing `source`.
-bool was_merged(const Snapshot& source, const Snapshot& target) {
-  if (target.complete()) return false;
-  std::set<std::pair<std::string, Hash128>> held;
+using HeldInputs = std::set<std::pair<std::string, Hash128>>;
+
+// What an interrupted merge may have got as far as committing.
+HeldInputs held_if_interrupted(const Snapshot& target) {
+  HeldInputs held;
+  if (target.complete()) return held;
   for (const InputRecord& input : target.inputs()) held.emplace(input.path, input.position.hash);
+  return held;
+}
+
+bool was_merged(const Snapshot& source, const HeldInputs& held) {
   const auto is_held = [&](const InputRecord& input) {
     return held.contains({input.path, input.position.hash});
   };
@@ -134,22 +141,25 @@ CorpusSize merge(std::span<const std::string> sources, const std::string& target
   Union all;
   if (writer.snapshot().commit().number != 0) all.add(writer.snapshot());
 
+  const HeldInputs held = held_if_interrupted(writer.snapshot());
   Addition addition;
   std::vector<TermTable> totals;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const Snapshot source = open_complete(sources[i]);
-    if (was_merged(source, writer.snapshot())) continue;
+    if (was_merged(source, held)) continue;
     addition.borrow_segments(source, all.add(source), writer.staging());
     std::ranges::copy(source.totals(), std::back_inserter(totals));
     if ((i + 1) % kSourcesOpenAtOnce == 0) {
-      if (const auto sum = sum_terms(totals, writer.staging())) addition.terms.push_back(*sum);
+      if (size_of(totals) > 0) addition.terms.push_back(sum_terms(totals, writer.staging()));
       totals.clear();
     }
   }
-  std::ranges::move(totals, std::back_inserter(addition.terms));
+  const TierWriter tiers(Cluster::alone(), threads, writer.staging());
+  std::ranges::move(tiers.open(addition.terms), std::back_inserter(totals));
+  NewTier tier = tiers.write(writer.snapshot(), std::move(totals));
 
   writer.begin();
-  writer.commit(all.settings(), std::move(addition), all.inputs(), all.next_input(), threads);
+  writer.commit(all.settings(), addition, std::move(tier), all.inputs(), all.next_input());
   writer.end();
   return writer.snapshot().commit().size;
 }

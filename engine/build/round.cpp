@@ -3,17 +3,9 @@
 #include <utility>
 
 namespace gpuidx {
-namespace {
 
-// A commit has all its segments' files open, to merge their terms.
-constexpr std::size_t kMostSegments = 128;
-
-}  // namespace
-
-Round::Round(IndexWriter& writer, const IndexSettings& settings, ChunkFeed& feed,
-             const MemoryPlan& memory)
-    : staging_(writer.staging()), settings_(settings), feed_(feed) {
-  if (settings.dedup) duplicates_.emplace(writer.snapshot().text_hashes(), memory.max_text_hashes);
+void Round::drop_duplicates(const Snapshot& index, const MemoryPlan& memory) {
+  duplicates_.emplace(index.text_hashes(), memory.max_text_hashes);
 }
 
 std::optional<Round::Work> Round::next(Chunk& chunk, DocumentBatch& batch) {
@@ -29,7 +21,6 @@ void Round::stage(SegmentWriter& segment, const PackedSegment& packed) {
   const StagedSegment staged = segment.write(packed, staging_.new_path(), settings_.counts_only);
   const std::lock_guard lock(mutex_);
   addition_.add(staged, settings_);
-  if (addition_.terms.size() >= kMostSegments) feed_.end_round();
 }
 
 void Round::abandon() {

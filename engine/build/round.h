@@ -15,8 +15,11 @@ namespace gpuidx {
 // committed is a prefix of each input. Any thread may use it.
 class Round {
  public:
-  Round(IndexWriter& writer, const IndexSettings& settings, ChunkFeed& feed,
-        const MemoryPlan& memory);
+  Round(Staging& staging, const IndexSettings& settings, ChunkFeed& feed)
+      : staging_(staging), settings_(settings), feed_(feed) {}
+
+  // Before any work: leaves out each document whose text the index or an earlier one has.
+  void drop_duplicates(const Snapshot& index, const MemoryPlan& memory);
 
   struct Work {
     std::uint64_t input;                   // its number

@@ -6,6 +6,7 @@
 
 #include "engine/build/device_choice.h"
 #include "engine/build/merge.h"
+#include "engine/build/tier_writer.h"
 #include "engine/error.h"
 #include "engine/query/ranked_terms.h"
 #include "engine/query/verify.h"
@@ -39,8 +40,8 @@ class Building : public testing::Test {
 TEST_F(Building, AnswersAreTheSameUnderAnyThreadsAndMemory) {
   const Texts texts = random_texts(random_, 3000, 300);
   BuildOptions options = of("a.jsonl", texts);
-  for (const Resources resources : {Resources{Device::kCpu, 1, Resources::kLeastMemory},
-                                    Resources{Device::kCpu, 5, std::uint64_t{1} << 30}}) {
+  for (const Resources& resources : {Resources{Device::kCpu, 1, Resources::kLeastMemory},
+                                     Resources{Device::kCpu, 5, std::uint64_t{1} << 30}}) {
     std::filesystem::remove_all(index_);
     options.resources = resources;
     build(options);
@@ -226,6 +227,12 @@ TEST_F(Building, MergeRefusesWhatCannotGoTogether) {
   EXPECT_FALSE(std::filesystem::exists(index_));
 }
 
+void commit(IndexWriter& writer, const Addition& addition) {
+  const TierWriter tiers(Cluster::alone(), 1, writer.staging());
+  NewTier tier = tiers.write(writer.snapshot(), tiers.open(addition.terms));
+  writer.commit({}, addition, std::move(tier), {}, 1);
+}
+
 TEST_F(Building, TotalsAre64Bit) {
   constexpr std::uint64_t kHalf = (std::uint64_t{1} << 31) + 2;
   IndexWriter writer(index_);
@@ -236,8 +243,8 @@ TEST_F(Building, TotalsAre64Bit) {
     terms.add("word", {count, count});
     terms.flush();
     Addition addition;
-    addition.terms.push_back({Table::open_file(file.finish().path), TermLayout::kTotals, 1});
-    writer.commit({}, std::move(addition), {}, 0, 1);
+    addition.terms.push_back({file.finish().path, "", TermLayout::kTotals, 1});
+    commit(writer, addition);
   }
   EXPECT_EQ(vocabulary_of(Snapshot(index_)), "word\t4294967301\t4294967301\n");
 }
@@ -258,7 +265,7 @@ TEST_F(Building, VerifyRecomputesFromTheTokenStream) {
   segment.names().add("", "", 6, 2);
   Addition addition;
   addition.add(segment.write(packed, writer.staging().new_path(), false), {});
-  writer.commit({}, std::move(addition), {}, 1, 1);
+  commit(writer, addition);
   EXPECT_THAT(verify(Snapshot(index_), {}),
               ElementsAre(HasSubstr(".sst: the postings differ from the token stream for 'y'")));
 }

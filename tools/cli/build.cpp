@@ -34,7 +34,8 @@ void tell_summary(const BuildSummary& summary, const std::string& index, double 
                    counted(summary.added.documents, "document"), in_bytes(text_bytes),
                    counted(summary.files - summary.files_held, "file"), seconds,
                    in_bytes(text_bytes / seconds), summary.device,
-                   counted(summary.threads, "thread")));
+                   counted(summary.threads, "thread") +
+                       (summary.ranks > 1 ? " in " + counted(summary.ranks, "rank") : "")));
   if (summary.files_held > 0) {
     tell(fmt::format("The index already had {}.", counted(summary.files_held, "file")));
   }
@@ -54,8 +55,10 @@ void tell_summary(const BuildSummary& summary, const std::string& index, double 
 void print_json(const BuildSummary& summary, double seconds) {
   JsonObject object;
   object.add("device", summary.device)
+      .add("ranks", summary.ranks)
       .add("threads", summary.threads)
       .add("milliseconds", static_cast<std::uint64_t>(seconds * 1000))
+      .add("serial_milliseconds", static_cast<std::uint64_t>(summary.serial_seconds * 1000))
       .add("files", summary.files)
       .add("documents_added", summary.added.documents)
       .add("text_bytes_added", summary.added.text_bytes)
@@ -67,10 +70,12 @@ void print_json(const BuildSummary& summary, double seconds) {
 
 ExitStatus run(Request& request) {
   BuildOptions& options = request.options;
-  options.inputs = request.inputs.paths("build");
+  const bool is_first = options.resources.cluster->is_first();
+  if (is_first) options.inputs = request.inputs.paths("build");
   ProgressBar bar;
   options.on_progress = reading_progress(bar);
   const BuildSummary summary = build(options);
+  if (!is_first) return kDone;
   bar.clear();
   tell_summary(summary, options.index, bar.seconds());
   if (request.json) print_json(summary, bar.seconds());
@@ -104,6 +109,6 @@ Command::Run define(Arguments& arguments) {
 }  // namespace
 
 const Command kBuild{"build", "Index files, or add to an index, or resume one",
-                     "gpuidx build crawl/*.wet.gz -o crawl.idx", define};
+                     "gpuidx build crawl/*.wet.gz -o crawl.idx", define, Ranks::kAll};
 
 }  // namespace gpuidx::cli
