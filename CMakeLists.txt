@@ -40,7 +40,7 @@ endif()
 # Most of a file's compile and lint time goes to the same library headers, so these targets are
 # compiled several files at once. Their files' private names must differ.
 if(GPUIDX_UNITY)
-  foreach(target classifier_test gpuidx_emulated gpuidx_engine gpuidx_input gpuidx_storage
+  foreach(target classifier_test gpuidx_classifier gpuidx_emulated gpuidx_engine gpuidx_input gpuidx_storage
       gpuidx_train gpuidx_vectors cooccurrence_test index_test input_test inverter_suite query_test
       vectors_test)
     if(TARGET ${target})

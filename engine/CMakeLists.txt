@@ -24,6 +24,7 @@ target_link_libraries(gpuidx_engine
   PUBLIC gpuidx_input gpuidx_storage gpuidx_text
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)
 
+add_subdirectory(classifier)
 add_subdirectory(cluster)
 add_subdirectory(pass)
 add_subdirectory(query)

@@ -1,5 +1,6 @@
 #include "engine/build/build.h"
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "engine/build/worker.h"
 #include "engine/cluster/exchange.h"
 #include "engine/error.h"
+#include "engine/input/document_filter.h"
 #include "kernels/common/parallel.h"
 #include "storage/index_error.h"
 
@@ -41,6 +43,11 @@ void check_usage(const BuildOptions& options) {
   validate(options.read);
 }
 
+std::uint64_t memory_for_indexing(const BuildOptions& options, const DeviceChoice& device) {
+  const std::uint64_t memory = options.resources.working_memory() - device.host_bytes;
+  return memory - std::min(memory, options.read.filter ? options.read.filter->bytes() : 0);
+}
+
 // One rank's part in a build. In each round every rank indexes the files that it is dealt, all sum
 // the new terms together, and the first commits.
 class Build {
@@ -53,7 +60,7 @@ class Build {
         order_(receive_order()),
         alone_(Clock::now() - start),
         device_(choose_device(options.resources, order_.settings.analyzer, bytes_a_rank())),
-        memory_(MemoryPlan::make(options.resources.working_memory() - device_.host_bytes,
+        memory_(MemoryPlan::make(memory_for_indexing(options, device_),
                                  options.resources.thread_count(), order_.plan.records.size(),
                                  order_.settings.dedup)),
         staging_(options.index),

@@ -21,25 +21,6 @@ std::string_view as_term(const Hash128& hash) {
   return {reinterpret_cast<const char*>(hash.data()), sizeof hash};
 }
 
-void remove_documents(DocumentBatch& batch, const std::vector<bool>& is_duplicate) {
-  const std::uint64_t removed = std::ranges::count(is_duplicate, true);
-  if (removed == 0) return;
-  DocumentBatch kept;
-  kept.text.reserve(batch.text.size());
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (is_duplicate[i]) continue;
-    kept.text.append(batch.text_of(i)).push_back('\n');
-    kept.ends.push_back(kept.text.size());
-    kept.places.push_back(batch.places[i]);
-    kept.ids.push_back(batch.ids[i]);
-    kept.urls.push_back(batch.urls[i]);
-  }
-  kept.account = std::move(batch.account);
-  kept.account.indexed -= removed;
-  kept.account.skipped["duplicate"] += removed;
-  batch = std::move(kept);
-}
-
 }  // namespace
 
 DuplicateFilter::DuplicateFilter(std::vector<TermTable> committed, std::size_t max_hashes)
@@ -64,7 +45,7 @@ bool DuplicateFilter::filter(DocumentBatch& batch, std::uint64_t sequence) {
   lock.unlock();
   turn_changed_.notify_all();
 
-  remove_documents(batch, is_duplicate);
+  batch.remove(is_duplicate, "duplicate");
   return has_room;
 }
 

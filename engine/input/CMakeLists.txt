@@ -13,7 +13,7 @@ gpuidx_find_library(xml2 libxml/HTMLparser.h ICU::uc lib::lzma lib::z)
 
 add_library(gpuidx_input STATIC
   account.cpp byte_stream.cpp charset.cpp chunk.cpp crawl_framer.cpp crawl_record.cpp decoded_file.cpp
-  decoder.cpp
+  decoder.cpp document_batch.cpp
   decompress.cpp detect.cpp document_sink.cpp envelope.cpp fields.cpp file_framer.cpp framer.cpp
   hash_avx2.cpp html_references.cpp html_text.cpp http_body.cpp input_list.cpp json_parser.cpp
   line_framer.cpp lines.cpp page_parser.cpp parquet_cursor.cpp parquet_framer.cpp

@@ -35,6 +35,9 @@ std::string explain_no_documents(const InputAccount& account, const ReadOptions&
     const auto found = account.skipped.find(std::string(why));
     return found == account.skipped.end() ? 0 : found->second;
   };
+  if (skipped(reason::kOtherLabel) > 0) {
+    return "--keep-if rejects every document; `gpuidx classify` shows the labels that they get";
+  }
   if (skipped(reason::kOtherLanguage) > 0) {
     return fmt::format(
         "no document is labelled {}; --lang takes codes as the source spells them, such as eng in "
@@ -45,6 +48,10 @@ std::string explain_no_documents(const InputAccount& account, const ReadOptions&
     return "every document is unlabelled: none has a language label for --lang to select by";
   }
   if (!account.damage.empty()) return account.damage.front().message;
+  if (skipped(reason::kNoLabel) > 0) {
+    return "no document has a label; a file with one at the start of each line needs --format "
+           "doccat or --format events";
+  }
   if (skipped(reason::kEmpty) == account.read) return "the input is empty, or all its texts are";
   if (skipped(reason::kMetadata) > 0 &&
       skipped(reason::kMetadata) + skipped(reason::kWarcinfo) == account.read) {

@@ -25,6 +25,8 @@ inline constexpr std::string_view kHttpStatus = "http_status";
 inline constexpr std::string_view kNotText = "not_text";
 inline constexpr std::string_view kOtherLanguage = "other_language";
 inline constexpr std::string_view kUnlabelled = "unlabelled";
+inline constexpr std::string_view kOtherLabel = "other_label";
+inline constexpr std::string_view kNoLabel = "no_label";
 
 // Documents lost to damage.
 inline constexpr std::string_view kCut = "cut";
@@ -39,6 +41,9 @@ inline constexpr std::string_view kWrongLength = "wrong_length";
 inline constexpr std::string_view kUnknownCharset = "unknown_charset";
 inline constexpr std::string_view kWrongHttpEncoding = "wrong_http_encoding";
 inline constexpr std::string_view kTruncatedBody = "truncated_body";
+inline constexpr std::string_view kNoIdField = "no_id_field";
+inline constexpr std::string_view kNoUrlField = "no_url_field";
+inline constexpr std::string_view kNoValue = "no_value";
 
 }  // namespace reason
 

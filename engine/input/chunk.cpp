@@ -3,6 +3,7 @@
 #include "engine/error.h"
 #include "engine/input/chunk_state.h"
 #include "engine/input/crawl_record.h"
+#include "engine/input/document_filter.h"
 #include "engine/input/lines.h"
 #include "engine/input/refusal.h"
 
@@ -16,6 +17,7 @@ void clear(DocumentBatch& batch) {
   batch.places.clear();
   batch.ids.clear();
   batch.urls.clear();
+  batch.labels.clear();
 }
 
 // The white space left over when a text was cut near its end is no record.
@@ -27,8 +29,8 @@ void add_plain_text(std::string_view text, RecordPlace place, bool continued, st
   sink.damage(
       place.offset,
       fmt::format(
-          "{} is not valid {}; build a new index, giving its charset with --encoding, such as "
-          "--encoding windows-1252",
+          "{} is not valid {}; give its charset with --encoding, such as --encoding windows-1252 "
+          "(an index must then be built anew)",
           place.number == 0 ? "the text" : fmt::format("{} {}", unit, place.number),
           encoding.empty() ? "UTF-8" : encoding));
 }
@@ -104,6 +106,7 @@ void Chunk::parse(DocumentBatch& batch) {
   }
   chunk.runs.clear();
   chunk.bytes.clear();
+  if (chunk.options.filter && batch.size() > 0) chunk.options.filter->apply(batch);
 }
 
 }  // namespace gpuidx

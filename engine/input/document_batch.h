@@ -23,6 +23,7 @@ struct DocumentBatch {
   std::vector<RecordPlace> places;
   StringList ids;   // empty for a document that is known by its URL, or by its path and number
   StringList urls;  // empty where there is none
+  StringList labels;  // none unless the reading options name a label field
   InputAccount account;
 
   std::size_t size() const { return ends.size(); }
@@ -31,6 +32,9 @@ struct DocumentBatch {
     const std::uint32_t begin = document == 0 ? 0 : ends[document - 1];
     return {text.data() + begin, ends[document] - begin - 1};
   }
+
+  // Counts the documents that it removes as skipped, for the reason `why`.
+  void remove(const std::vector<bool>& is_removed, std::string_view why);
 };
 
 }  // namespace gpuidx

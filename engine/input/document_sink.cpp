@@ -59,6 +59,9 @@ void DocumentSink::add_names(RecordPlace place, const Document& document) {
   end_string(batch_.ids);
   append_as_utf8(document.url, batch_.urls.bytes);
   end_string(batch_.urls);
+  if (options_.label_field.empty()) return;
+  append_as_utf8(document.label, batch_.labels.bytes);
+  end_string(batch_.labels);
 }
 
 }  // namespace gpuidx

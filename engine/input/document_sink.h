@@ -15,6 +15,7 @@ struct Document {
   std::string_view id{};
   std::string_view url{};
   std::string_view languages{};  // separated by commas
+  std::string_view label{};
   bool is_utf8 = false;          // whether the text is known to be valid already
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <initializer_list>
 
 namespace gpuidx {
@@ -18,6 +17,7 @@ std::vector<Field> wanted_fields(const ReadOptions& options) {
   want(Role::kText, options.text_field, {"text", "content", "contents"});
   want(Role::kId, options.id_field, {"id", "docid", "_id"});
   want(Role::kUrl, options.url_field, {"url"});
+  want(Role::kLabel, options.label_field, {});
   if (!options.languages.empty()) {
     want(Role::kLanguage, "",
          {"language", "lang", "metadata.language", "metadata.lang", "meta.language",
@@ -57,15 +57,24 @@ void FieldSurvey::see(std::string_view path) {
 
 bool FieldSurvey::has_text() const { return has_all() || missing_.front().role != Role::kText; }
 
-std::string FieldSurvey::complaint() const {
-  constexpr std::array kFlags{"--text-field", "--id-field", "--url-field"};
-  const Role role = missing_.front().role;
+void FieldSurvey::report(Accountant& accountant, std::uint64_t offset) const {
+  if (!has_text()) return accountant.damage(offset, complaint(Role::kText, "--text-field"));
+  for (const Field& field : missing_) {
+    if (field.role == Role::kLabel) {
+      accountant.damage(offset, complaint(Role::kLabel, "--label-field"));
+    } else {
+      accountant.repair(field.role == Role::kId ? reason::kNoIdField : reason::kNoUrlField);
+    }
+  }
+}
+
+std::string FieldSurvey::complaint(Role role, std::string_view flag) const {
   std::vector<std::string_view> paths;
   for (const Field& field : missing_) {
     if (field.role == role) paths.push_back(field.path);
   }
   return fmt::format("no record has the field '{}'; choose with {} from the keys found: {}",
-                     fmt::join(paths, "' or '"), kFlags.at(static_cast<std::size_t>(role)),
+                     fmt::join(paths, "' or '"), flag,
                      seen_.empty() ? "none" : fmt::to_string(fmt::join(seen_, ", ")));
 }
 

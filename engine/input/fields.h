@@ -13,7 +13,7 @@
 
 namespace gpuidx {
 
-enum class Role : std::uint8_t { kText, kId, kUrl, kLanguage };
+enum class Role : std::uint8_t { kText, kId, kUrl, kLabel, kLanguage };
 
 struct Field {
   Role role;
@@ -29,10 +29,10 @@ class FieldChoice {
  public:
   void clear();
   void offer(Role role, std::string_view value);
-  Document document() const { return {first_[0], first_[1], first_[2], languages_}; }
+  Document document() const { return {first_[0], first_[1], first_[2], languages_, first_[3]}; }
 
  private:
-  std::array<std::string_view, 3> first_;  // by Role
+  std::array<std::string_view, 4> first_;  // by Role
   std::string languages_;
 };
 
@@ -45,10 +45,13 @@ class FieldSurvey {
   bool has_text() const;
   bool has_all() const { return missing_.empty(); }
 
-  // Says what is missing and lists the fields that were seen.
-  std::string complaint() const;
+  // At the end of a file that began at `offset`. A missing id or URL loses no document.
+  void report(Accountant& accountant, std::uint64_t offset) const;
 
  private:
+  // Says what is missing and lists the fields that were seen.
+  std::string complaint(Role role, std::string_view flag) const;
+
   std::vector<Field> missing_;
   std::set<std::string, std::less<>> seen_;
 };

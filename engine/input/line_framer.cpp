@@ -92,7 +92,7 @@ class JsonLineFramer final : public LineFramer {
 
   bool finish(Accountant& accountant) override {
     if (LineFramer::finish(accountant)) return true;
-    if (has_objects_ && !survey_.has_all()) accountant.damage(start_, survey_.complaint());
+    if (has_objects_) survey_.report(accountant, start_);
     return false;
   }
 

@@ -86,8 +86,8 @@ class ParquetFramer final : public Framer {
   bool finish(Accountant& accountant) override {
     if (!fault_.empty()) {
       accountant.lose(reason::kUnreadable, start_, fault_);
-    } else if (rows_ > 0 && !survey_.has_all()) {
-      accountant.damage(start_, survey_.complaint());
+    } else if (rows_ > 0) {
+      survey_.report(accountant, start_);
     }
     return false;
   }

@@ -8,6 +8,7 @@
 #include "engine/error.h"
 #include "engine/input/ascii.h"
 #include "engine/input/charset.h"
+#include "engine/input/document_filter.h"
 
 namespace gpuidx {
 namespace {
@@ -68,6 +69,7 @@ std::string to_flags(const ReadOptions& options) {
   add("url-field", options.url_field);
   add("encoding", options.encoding);
   add("lang", fmt::to_string(fmt::join(languages, ",")));
+  if (options.filter) flags.push_back(options.filter->flags());
   return fmt::to_string(fmt::join(flags, " "));
 }
 

@@ -2,11 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gpuidx {
+
+class DocumentFilter;
 
 enum class Format : std::uint8_t { kAuto, kWarc, kArc, kJsonl, kParquet, kHtml, kText, kLines };
 
@@ -27,6 +30,8 @@ struct ReadOptions {
   std::string url_field;
   std::string encoding;
   std::vector<std::string> languages;  // keep only documents labelled with one of these
+  std::shared_ptr<const DocumentFilter> filter{};  // keep only those that it accepts
+  std::string label_field{};  // for training a classifier; by default none is read
 
   bool operator==(const ReadOptions&) const = default;
 };

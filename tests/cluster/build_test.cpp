@@ -45,6 +45,16 @@ class ClusterBuild : public testing::Test {
   Texts texts_;
 };
 
+TEST_F(ClusterBuild, KeepsWhatAClassifierAccepts) {
+  folder_.write("labelled", "yes w0 w2 w4\nno w1 w3 w5\n");
+  output_of(folder_, "gpuidx train maxent labelled --format doccat -o model");
+  const std::string build = "build crawl --keep-if model:yes --json -o ";
+  const std::string skipped = " | grep -E -o '\"other_label\": [0-9]+'";
+  EXPECT_EQ(output_of(folder_, mpirun(2) + build + "index" + skipped),
+            output_of(folder_, "gpuidx " + build + "single" + skipped));
+  EXPECT_EQ(answers("index"), answers("single"));
+}
+
 TEST_F(ClusterBuild, AnswersAsOneProcessDoes) {
   for (const unsigned ranks : {1, 2, 4}) {
     SCOPED_TRACE(ranks);

@@ -78,8 +78,9 @@ TEST(JsonLines, FollowsDottedPathsAndListsKeysWhenThereIsNoText) {
   EXPECT_EQ(reading.account.indexed, 0);
   EXPECT_THAT(explain_no_documents(reading.account, {}),
               HasSubstr("--text-field from the keys found: a, a.b, k, z"));
-  EXPECT_THAT(read("a.jsonl", bytes, {.text_field = "a.b", .id_field = "key"}).damage(),
-              HasSubstr("no record has the field 'key'; choose with --id-field"));
+  const Reading unnamed = read("a.jsonl", bytes, {.text_field = "a.b", .id_field = "key"});
+  EXPECT_EQ(unnamed.account.damaged, 0);
+  EXPECT_EQ(unnamed.account.repaired, (Counts{{"no_id_field", 1}}));
 }
 
 TEST(JsonLines, SelectsLanguages) {

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_library(gpuidx_cli STATIC
   arguments.cpp
   build.cpp
+  classifier.cpp
   compare.cpp
   cooccur.cpp
   corpus_options.cpp
@@ -27,7 +28,7 @@ add_library(gpuidx_cli STATIC
 # Nothing here is hot, and CLI11 is slow to optimize.
 target_compile_options(gpuidx_cli PRIVATE -O1)
 target_compile_definitions(gpuidx_cli PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuidx_cli PRIVATE gpuidx_engine gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)
+target_link_libraries(gpuidx_cli PRIVATE gpuidx_classifier gpuidx_engine gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)
 
 add_executable(gpuidx main.cpp)
 target_link_libraries(gpuidx PRIVATE gpuidx_cli)

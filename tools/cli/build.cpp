@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "engine/classifier/label_filter.h"
 #include "engine/json.h"
 #include "tools/cli/account.h"
 #include "tools/cli/commands.h"
@@ -18,6 +19,8 @@ namespace {
 struct Request {
   BuildOptions options;
   InputArguments inputs;
+  std::optional<KeepIf> keep_if;
+  std::optional<double> min_probability;
   bool json = false;
 };
 
@@ -68,11 +71,21 @@ void print_json(const BuildSummary& summary, double seconds) {
   (out << to_json(add_account(object, summary.account)) << '\n').commit();
 }
 
+void set_filter(Request& request) {
+  if (request.keep_if) {
+    request.keep_if->min_probability = request.min_probability;
+    request.options.read.filter = make_label_filter(*request.keep_if, request.options.resources);
+  } else if (request.min_probability) {
+    throw UsageError("--min-probability needs --keep-if");
+  }
+}
+
 ExitStatus run(Request& request) {
   BuildOptions& options = request.options;
   const bool is_first = options.resources.cluster->is_first();
   if (is_first) options.inputs = request.inputs.paths("build");
   ProgressBar bar;
+  set_filter(request);
   options.on_progress = reading_progress(bar);
   const BuildSummary summary = build(options);
   if (!is_first) return kDone;
@@ -90,6 +103,14 @@ Command::Run define(Arguments& arguments) {
   arguments.required("-o");
   add_reading(arguments, options.read);
   add_analyzer(arguments, options.analyzer);
+  arguments.option(
+      "--keep-if", "MODEL:LABEL",
+      [request](const std::string& text) { request->keep_if = KeepIf::parse(text); },
+      "Index only the documents that a model from `train maxent` gives this label");
+  arguments.option(
+      "--min-probability", "P",
+      [request](const std::string& text) { request->min_probability = parse_real(text); },
+      "Keep those where that label is at least this likely, whichever is likeliest");
   arguments.flag("--dedup", options.dedup, "Keep only the first of documents with the same text");
   arguments.flag("--counts-only", options.counts_only,
                  "Keep just enough for freq of words, top and vocab");

@@ -21,6 +21,8 @@ extern const Command kTrain;
 extern const Command kGlove;
 extern const Command kTrainSkipgram;
 extern const Command kTrainCbow;
+extern const Command kTrainMaxent;
+extern const Command kClassify;
 extern const Command kSimilar;
 extern const Command kEval;
 

@@ -58,7 +58,8 @@ void add_resources(Arguments& arguments, Resources& resources) {
       "A bound on resident memory, such as 256M or 8G; default: half of what there is");
 }
 
-void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer) {
+void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer,
+                  const std::string& stop_words_help) {
   arguments.choice(
       "--tokenizer", analyzer.tokenizer,
       Choices<Tokenizer>{{"unicode", Tokenizer::kUnicode}, {"whitespace", Tokenizer::kWhitespace}},
@@ -69,8 +70,7 @@ void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer) {
       "A Snowball stemmer, such as english or porter");
   arguments.option(
       "--stopwords", "english|none|FILE",
-      [&analyzer](const std::string& name) { analyzer.stop_words = name; },
-      "Words that are counted but not searched; default: english");
+      [&analyzer](const std::string& name) { analyzer.stop_words = name; }, stop_words_help);
 }
 
 void add_vocabulary_limits(Arguments& arguments, TermFilter& filter) {

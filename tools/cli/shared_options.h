@@ -14,7 +14,9 @@ void add_index(Arguments& arguments, std::string& index);
 void add_json(Arguments& arguments, bool& json);
 void add_output_file(Arguments& arguments, std::string& path);
 void add_resources(Arguments& arguments, Resources& resources);
-void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer);
+void add_analyzer(Arguments& arguments, AnalyzerOptions& analyzer,
+                  const std::string& stop_words_help =
+                      "Words that are counted but not searched; default: english");
 void add_vocabulary_limits(Arguments& arguments, TermFilter& filter);
 
 }  // namespace gpuidx::cli

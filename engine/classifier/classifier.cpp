@@ -1,0 +1,129 @@
+#include "engine/classifier/classifier.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+
+#include "engine/error.h"
+
+namespace gpuidx {
+namespace {
+
+constexpr ModelKind kMaxentKind{"maxent", 1};
+constexpr std::uint32_t kLabelsListed = 30;
+
+using StoredFeatures = std::tuple<ExampleFormat, std::uint32_t, Weighting>;
+
+template <std::uint32_t kLabels>
+void sum_scores(const MaxentRows& rows, const double* weights,
+                std::span<const std::uint32_t> features, const float* values,
+                std::span<double> scores) {
+  std::array<double, kFewLabels> in_registers{};
+  double* const sum = kLabels > 0 ? in_registers.data() : scores.data();
+  std::ranges::fill(scores, 0);
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (features[i] == KeyTable::kAbsent) continue;
+    const double value = values == nullptr ? 1 : values[i];
+    rows.for_each_weight<kLabels>(features[i], [&](std::size_t place, std::size_t label) {
+      sum[label] += value * weights[place];
+    });
+  }
+  std::copy_n(in_registers.begin(), kLabels, scores.begin());
+}
+
+// Without a branch, which would be mispredicted for every other n-gram.
+std::span<std::uint32_t> only_known(std::span<std::uint32_t> features) {
+  std::size_t kept = 0;
+  for (const std::uint32_t feature : features) {
+    features[kept] = feature;
+    kept += feature != KeyTable::kAbsent ? 1 : 0;
+  }
+  return features.first(kept);
+}
+
+}  // namespace
+
+void write_classifier(Output& out, const FeatureSettings& settings, const StringList& labels,
+                      std::span<const FeatureKey> keys, const MaxentRows& rows,
+                      std::span<const double> weights) {
+  ModelWriter file(kMaxentKind, settings.analyzer);
+  file.add_record("features", StoredFeatures{settings.format, settings.ngrams, settings.weighting});
+  file.add_strings("labels", labels);
+  file.add_array("keys", keys);
+  file.add_array("starts", rows.starts);
+  file.add_array("label_of", rows.label_of);
+  file.add_array("weights", weights);
+  file.write(out);
+}
+
+Classifier::Classifier(const std::string& path)
+    : file_(path, kMaxentKind),
+      labels_(file_.strings("labels")),
+      rows_{labels_.size(), file_.array<std::uint32_t>("starts"), file_.array<LabelId>("label_of")},
+      weights_(file_.array<double>("weights")) {
+  const auto [format, ngrams, weighting] = file_.record<StoredFeatures>("features");
+  settings_ = {format, ngrams, weighting, file_.analyzer()};
+  file_.require(format <= ExampleFormat::kRealEvents && ngrams >= 1 && ngrams <= kLongestNgram &&
+                weighting <= (is_text(format) ? Weighting::kPresence : Weighting::kCount));
+  const auto keys = file_.array<FeatureKey>("keys");
+  check_rows(keys.size());
+  table_ = KeyTable(keys.size());
+  std::array<std::uint32_t, 4096> numbers;
+  for (std::size_t first = 0; first < keys.size(); first += numbers.size()) {
+    table_.add(keys.subspan(first, std::min(numbers.size(), keys.size() - first)), numbers.data());
+  }
+  file_.require(table_.size() == keys.size());
+}
+
+void Classifier::check_rows(std::size_t features) const {
+  file_.require(rows_.labels >= 2);
+  if (rows_.labels <= kFewLabels) return file_.require(weights_.size() == features * rows_.labels);
+  file_.require(rows_.starts.size() == features + 1 && std::ranges::is_sorted(rows_.starts) &&
+                rows_.starts.back() == weights_.size() && rows_.label_of.size() == weights_.size());
+  file_.require(std::ranges::all_of(rows_.label_of, [&](LabelId id) { return id < rows_.labels; }));
+}
+
+std::uint32_t Classifier::number_of(std::string_view label) const {
+  std::vector<std::string_view> listed;
+  for (std::uint32_t number = 0; number < labels_.size(); ++number) {
+    if (labels_[number] == label) return number;
+    if (number <= kLabelsListed) listed.push_back(number < kLabelsListed ? labels_[number] : "...");
+  }
+  throw UsageError(
+      fmt::format("the model has no label '{}'; choose from {}", label, fmt::join(listed, ", ")));
+}
+
+void Classifier::require_fit_for(ExampleFormat format) const {
+  if (is_text(format) == is_text(settings_.format)) return;
+  throw UsageError(is_text(format)
+                       ? "the model was trained on events, so it cannot label text; train one with "
+                         "--format doccat or jsonl"
+                       : "the model was trained on text, so it cannot label events");
+}
+
+Verdict Judge::verdict_on(const Examples& examples, std::size_t example) {
+  const std::uint32_t begin = examples.begin_of(example);
+  std::span features(features_.data() + begin, examples.list[example].end - begin);
+  const float* const values = examples.values.empty() ? nullptr : examples.values.data() + begin;
+  const Weighting weighting = model_.settings_.weighting;
+  if (weighting == Weighting::kPresence) {
+    features = only_known(features);
+    features = features.first(repeats_.remove_repeats(features, model_.features()));
+  }
+  model_.rows_.with_width([&](auto width) {
+    sum_scores<width()>(model_.rows_, model_.weights_.data(), features, values, scores_);
+  });
+
+  const auto likeliest = std::ranges::max_element(scores_);
+  const double best = *likeliest;
+  const double value = shared_value(weighting, features.size());
+  double total = 0;
+  for (double& score : scores_) total += score = std::exp((score - best) * value);
+  for (double& score : scores_) score /= total;
+  return {static_cast<std::uint32_t>(likeliest - scores_.begin()), scores_};
+}
+
+}  // namespace gpuidx
