@@ -29,6 +29,7 @@ add_subdirectory(kernels)
 add_subdirectory(storage)
 add_subdirectory(engine)
 add_subdirectory(tools/cli)
+add_subdirectory(tools/python)
 if(GPUIDX_BENCH)
   add_subdirectory(bench)
 endif()
@@ -40,8 +41,22 @@ endif()
 # Most of a file's compile and lint time goes to the same library headers, so these targets are
 # compiled several files at once. Their files' private names must differ.
 if(GPUIDX_UNITY)
-  foreach(target classifier_test gpuidx_classifier gpuidx_emulated gpuidx_engine gpuidx_input gpuidx_storage
-      gpuidx_train gpuidx_vectors cooccurrence_test index_test input_test inverter_suite query_test
+  foreach(target
+      gpuidx_classifier
+      gpuidx_emulated
+      gpuidx_engine
+      gpuidx_input
+      gpuidx_python
+      gpuidx_shared
+      gpuidx_storage
+      gpuidx_train
+      gpuidx_vectors
+      classifier_test
+      cooccurrence_test
+      index_test
+      input_test
+      inverter_suite
+      query_test
       vectors_test)
     if(TARGET ${target})
       set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

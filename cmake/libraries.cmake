@@ -6,19 +6,27 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
-# Defines the target lib::NAME for a library, static where the system has it so: a query takes less
-# time than the loader needs for large shared libraries.
+# Defines the target lib::NAME for a library; the other arguments are what its static form needs.
+# Programs get that form where the system has it, since a query takes less time than the loader needs
+# for large shared libraries. Shared libraries get the shared one, as the static is seldom PIC.
 function(gpuidx_find_library name header)
   if(TARGET lib::${name})
     return()
   endif()
   find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
-  add_library(lib::${name} UNKNOWN IMPORTED GLOBAL)
-  set_target_properties(lib::${name} PROPERTIES
-    IMPORTED_LOCATION ${${name}_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR}
-    INTERFACE_LINK_LIBRARIES "${ARGN}")
+  find_library(${name}_SHARED_LIBRARY ${name} REQUIRED)
+  cmake_path(GET ${name}_SHARED_LIBRARY PARENT_PATH folder)
+  set(for_programs ${${name}_SHARED_LIBRARY})
+  if(EXISTS ${folder}/lib${name}.a)
+    set(for_programs lib::${name}_static)
+    add_library(${for_programs} STATIC IMPORTED GLOBAL)
+    set_target_properties(${for_programs} PROPERTIES
+      IMPORTED_LOCATION ${folder}/lib${name}.a INTERFACE_LINK_LIBRARIES "${ARGN}")
+  endif()
+  add_library(lib::${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(lib::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  target_link_libraries(lib::${name} INTERFACE
+    $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${for_programs},${${name}_SHARED_LIBRARY}>)
 endfunction()
 
 find_package(ICU REQUIRED COMPONENTS uc)

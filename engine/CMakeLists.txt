@@ -4,6 +4,7 @@ add_subdirectory(input)
 add_library(gpuidx_engine STATIC
   analyzer_options.cpp
   json.cpp
+  memory_size.cpp
   model_file.cpp
   output.cpp
   resources.cpp
@@ -30,3 +31,4 @@ add_subdirectory(pass)
 add_subdirectory(query)
 add_subdirectory(train)
 add_subdirectory(vectors)
+add_subdirectory(api)

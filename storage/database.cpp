@@ -70,7 +70,7 @@ Database::Database(const std::filesystem::path& folder, std::uint64_t new_commit
     : folder_(folder),
       writing_(new_commit != 0),
       keeper_(std::make_shared<Keeper>(rocks_options().env->GetFileSystem())),
-      env_(rocksdb::NewCompositeEnv(keeper_)) {
+      env_(make_env(keeper_)) {
   rocksdb::DBOptions options(rocks_options());
   options.env = env_.get();
   options.create_if_missing = writing_;
@@ -84,12 +84,8 @@ Database::Database(const std::filesystem::path& folder, std::uint64_t new_commit
   descriptors.reserve(names.size());
   for (const std::string& name : names) descriptors.emplace_back(name, rocks_options());
 
-  rocksdb::DB* db = nullptr;
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  check(writing_ ? rocksdb::DB::Open(options, folder_, descriptors, &handles, &db)
-                 : rocksdb::DB::OpenForReadOnly(options, folder_, descriptors, &handles, &db),
-        folder_);
-  db_.reset(db);
+  db_ = open_database(options, folder_, writing_, descriptors, handles);
   for (rocksdb::ColumnFamilyHandle* handle : handles) {
     families_.emplace_back(handle);
     if (const std::uint64_t n = commit_number(handle->GetName())) commit_families_[n] = handle;

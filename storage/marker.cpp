@@ -67,7 +67,12 @@ Marker::Marker(const std::filesystem::path& folder, bool writing)
   }
 }
 
-Marker::~Marker() { close(descriptor_); }
+// A process that was forked meanwhile shares the descriptor, and would keep the writer's lock.
+Marker::~Marker() {
+  struct flock unlock = byte_lock(F_UNLCK, kWriterByte);
+  fcntl(descriptor_, F_OFD_SETLK, &unlock);
+  close(descriptor_);
+}
 
 Marker::Gate Marker::share_gate() const { return gate(F_RDLCK); }
 

@@ -2,10 +2,15 @@
 
 #include <fmt/format.h>
 #include <rocksdb/cache.h>
+#include <rocksdb/db.h>
 #include <rocksdb/env.h>
 #include <rocksdb/file_checksum.h>
 #include <rocksdb/table.h>
+#include <rocksdb/version.h>
 #include <xxhash.h>
+
+#include <thread>
+#include <utility>
 
 #include "storage/index_error.h"
 
@@ -72,6 +77,19 @@ class StagingFileSystem final : public rocksdb::FileSystemWrapper {
   }
 };
 
+// RocksDB starts its thread pools at each opening and joins them at exit, where a forked process
+// finds them gone. With no flush or compaction there is next to nothing for them to do.
+class PoollessEnv final : public rocksdb::EnvWrapper {
+ public:
+  using EnvWrapper::EnvWrapper;
+  const char* Name() const override { return "gpuidx.Poolless"; }
+  void IncBackgroundThreadsIfNeeded(int /*count*/, Priority /*pool*/) override {}
+  void Schedule(void (*job)(void*), void* argument, Priority /*pool*/, void* /*tag*/,
+                void (* /*if_unscheduled*/)(void*)) override {
+    std::thread(job, argument).detach();  // closing the database waits for it
+  }
+};
+
 rocksdb::Options make_options() {
   rocksdb::BlockBasedTableOptions table;
   table.format_version = 5;  // newer RocksDBs would write files that older ones cannot read
@@ -98,7 +116,9 @@ rocksdb::Options make_options() {
   options.max_file_opening_threads = 1;
   options.table_cache_numshardbits = 0;
   options.skip_stats_update_on_db_open = true;
+#if ROCKSDB_MAJOR < 11
   options.skip_checking_sst_file_sizes_on_db_open = true;
+#endif
   return options;
 }
 
@@ -127,6 +147,25 @@ Setup& setup() {
 const rocksdb::Options& rocks_options() { return setup().options; }
 
 const rocksdb::Options& staging_options() { return setup().staging_options; }
+
+std::unique_ptr<rocksdb::Env> make_env(const std::shared_ptr<rocksdb::FileSystem>& file_system) {
+  return std::make_unique<PoollessEnv>(rocksdb::NewCompositeEnv(file_system));
+}
+
+std::unique_ptr<rocksdb::DB> open_database(
+    const rocksdb::DBOptions& options, const std::string& folder, bool writing,
+    const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
+    std::vector<rocksdb::ColumnFamilyHandle*>& handles) {
+#if ROCKSDB_MAJOR < 11
+  rocksdb::DB* db = nullptr;
+#else
+  std::unique_ptr<rocksdb::DB> db;
+#endif
+  check(writing ? rocksdb::DB::Open(options, folder, families, &handles, &db)
+                : rocksdb::DB::OpenForReadOnly(options, folder, families, &handles, &db),
+        folder);
+  return std::unique_ptr<rocksdb::DB>(std::move(db));  // NOLINT(performance-move-const-arg)
+}
 
 rocksdb::ReadOptions read_options(Access access) {
   rocksdb::ReadOptions options;

@@ -1,4 +1,4 @@
-// How gpuidx sets up RocksDB. Only storage/ and its tests may include this.
+// How gpuidx sets up RocksDB, whatever its version. Only storage/ and its tests may include this.
 #pragma once
 
 #include <rocksdb/file_system.h>
@@ -6,9 +6,17 @@
 #include <rocksdb/options.h>
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "storage/table.h"
+
+namespace rocksdb {
+class ColumnFamilyHandle;
+class DB;
+struct ColumnFamilyDescriptor;
+}  // namespace rocksdb
 
 namespace gpuidx {
 
@@ -20,6 +28,15 @@ const rocksdb::Options& rocks_options();
 // For the files that wait in staging. Finishing one only starts its write-back, so that no worker
 // waits for the disk; ingestion syncs it.
 const rocksdb::Options& staging_options();
+
+// An environment that keeps no threads, so that a forked process can use RocksDB and exit.
+std::unique_ptr<rocksdb::Env> make_env(const std::shared_ptr<rocksdb::FileSystem>& file_system);
+
+// Throws as check() does.
+std::unique_ptr<rocksdb::DB> open_database(
+    const rocksdb::DBOptions& options, const std::string& folder, bool writing,
+    const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
+    std::vector<rocksdb::ColumnFamilyHandle*>& handles);
 
 rocksdb::ReadOptions read_options(Access access);
 

@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "kernels/common/watch.h"
 #include "storage/rocks.h"
 
 namespace gpuidx {
@@ -20,6 +21,7 @@ void verify_checksum(const TableFile& file) {
   std::string buffer(kReadBytes, '\0');
   rocksdb::Slice bytes;
   do {
+    check_watch();
     check(in->Read(buffer.size(), &bytes, buffer.data()), file.path);
     hash->Update(bytes.data(), bytes.size());
   } while (!bytes.empty());
@@ -89,6 +91,7 @@ std::string_view TableCursor::key() const {
 std::string_view TableCursor::value() const { return iterator_->value().ToStringView(); }
 
 bool TableCursor::is_valid() const {
+  check_watch();
   if (iterator_->Valid()) return iterator_->key().starts_with({target_.data(), prefix_size_});
   check(iterator_->status(), subject_);
   return false;

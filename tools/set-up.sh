@@ -50,13 +50,14 @@ install_python_packages() {
 }
 
 build_targets() {
-  local packages generator=()
+  local packages options=()
   mapfile -t packages <<<"$(read_list "$root/tools/packages")"
   install_packages "${packages[@]}"
   if [[ -x $root/tools/get-arrow ]]; then "$root/tools/get-arrow" >&2; fi
 
   step "Building $*"
-  [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
-  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING >&2
+  [[ -f $build/CMakeCache.txt ]] || options=(-G Ninja)
+  [[ ! -x $venv/bin/python ]] || options+=("-DPython_EXECUTABLE=$venv/bin/python")
+  cmake -S "$root" -B "$build" "${options[@]}" --log-level=WARNING >&2
   cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
 }

@@ -6,12 +6,15 @@
 #include <vector>
 
 #include "engine/analyzer_options.h"
+#include "engine/export.h"
 #include "engine/input/read_options.h"
 #include "engine/resources.h"
 #include "storage/commit.h"
 #include "storage/input_record.h"
 
 namespace gpuidx {
+
+class DocumentFeed;
 
 struct BuildProgress {
   std::uint64_t stored_bytes = 0;  // read from the files, as they are on disk
@@ -27,6 +30,7 @@ struct Shard {
 
 struct BuildOptions {
   std::vector<std::string> inputs;  // files, folders, or "-"
+  DocumentFeed* feed = nullptr;     // one more input, treated as a pipe is; see build_from()
   std::string index;
   ReadOptions read;
   AnalyzerOptions analyzer;
@@ -59,6 +63,6 @@ struct BuildSummary {
 // Adds to the index whatever it lacks of the inputs, and makes it if need be. After an exception
 // the index is at its last commit. In a cluster every rank calls it, and only the first one's
 // inputs and analyzer options count.
-BuildSummary build(const BuildOptions& options);
+GPUIDX_API BuildSummary build(const BuildOptions& options);
 
 }  // namespace gpuidx

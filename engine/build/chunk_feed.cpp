@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/input/document_feed.h"
+
 namespace gpuidx {
 namespace {
 
@@ -116,8 +118,12 @@ bool ChunkFeed::read(OpenInput& input, Chunk& chunk) {
       limits.before_large_record = [this, &input] {
         if (!input.reserve) input.reserve = std::unique_lock(reserve_);
       };
-      input.source = open_source(input.record->path, options_.read, limits, input.record->position,
-                                 input.record->name);
+      const InputRecord& record = *input.record;
+      const bool is_fed =
+          options_.feed != nullptr && record.is_stream && record.path == options_.feed->name();
+      input.source =
+          is_fed ? options_.feed->open(limits, record.position)
+                 : open_source(record.path, options_.read, limits, record.position, record.name);
     }
     return input.source->read(chunk);
   } catch (...) {

@@ -8,12 +8,16 @@
 #include "engine/build/chunk_feed.h"
 #include "engine/error.h"
 #include "engine/input/account.h"
+#include "engine/input/document_feed.h"
 
 namespace gpuidx {
 namespace {
 
 std::vector<InputFile> list_files(const BuildOptions& options) {
   std::vector<InputFile> files = list_inputs(options.inputs, options.index);
+  if (const DocumentFeed* feed = options.feed) {
+    files.push_back({.name = feed->name(), .path = feed->name(), .is_stream = true});
+  }
   if (files.empty()) throw FileError("the inputs hold no files, and so no documents");
   return files;
 }

@@ -1,5 +1,7 @@
 #include "engine/cluster/cluster.h"
 
+#include "engine/export.h"
+
 namespace gpuidx {
 namespace {
 
@@ -16,7 +18,8 @@ class LoneRank final : public Cluster {
 
 }  // namespace
 
-Cluster& Cluster::alone() {
+// Every Resources begins with it, also in programs that use the shared library.
+GPUIDX_API Cluster& Cluster::alone() {
   static LoneRank cluster;
   return cluster;
 }

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "kernels/common/watch.h"
+
 namespace gpuidx {
 
 FileStream::FileStream(const std::string& path)
@@ -22,6 +24,7 @@ FileStream::~FileStream() {
 std::size_t FileStream::read(std::span<char> out) {
   std::size_t filled = 0;
   while (filled < out.size() && !ended_) {
+    check_watch();
     const ssize_t count = ::read(descriptor_, out.data() + filled, out.size() - filled);
     if (count >= 0) {
       filled += count;

@@ -6,6 +6,7 @@
 #include "engine/input/document_filter.h"
 #include "engine/input/lines.h"
 #include "engine/input/refusal.h"
+#include "kernels/common/watch.h"
 
 namespace gpuidx {
 namespace {
@@ -91,6 +92,7 @@ Chunk::Chunk() : state_(std::make_unique<State>()) {}
 Chunk::~Chunk() = default;
 
 void Chunk::parse(DocumentBatch& batch) {
+  check_watch();
   State& chunk = *state_;
   clear(batch);
   batch.account = chunk.account;

@@ -41,11 +41,11 @@ void add_clause(Query& query, Clause clause, const Analyzer& analyzer) {
 
 void add_words(Query& query, std::string_view text, Analyzer& analyzer) {
   for (std::string& term : terms_of(text, analyzer)) {
-    add_clause(query, {Role::kOptional, {std::move(term)}}, analyzer);
+    add_clause(query, {ClauseRole::kOptional, {std::move(term)}}, analyzer);
   }
 }
 
-bool scores(const Clause& clause) { return clause.role != Role::kExcluded; }
+bool scores(const Clause& clause) { return clause.role != ClauseRole::kExcluded; }
 
 class Parser {
  public:
@@ -91,9 +91,9 @@ class Parser {
 
   void parse_clause() {
     const std::size_t start = at_;
-    Role role = Role::kOptional;
+    ClauseRole role = ClauseRole::kOptional;
     if (is_operator(here())) {
-      role = here() == '+' ? Role::kRequired : Role::kExcluded;
+      role = here() == '+' ? ClauseRole::kRequired : ClauseRole::kExcluded;
       ++at_;
       if (is_operator(here())) fail(at_, "a word takes one operator; quote it to keep the second");
     }
@@ -102,7 +102,7 @@ class Parser {
       return;
     }
     const std::string_view word = skip_until([](UChar32 c) { return is_space(c) || is_quote(c); });
-    if (role == Role::kOptional) {
+    if (role == ClauseRole::kOptional) {
       add_words(query_, word, analyzer_);
       return;
     }
@@ -151,7 +151,7 @@ std::string Query::caution() const {
   const bool has_nothing = std::ranges::none_of(clauses, scores);
   std::set<std::string_view> ignored;
   for (const Clause& word : stop_words) {
-    if (has_nothing || word.role != Role::kOptional) ignored.insert(word.terms[0]);
+    if (has_nothing || word.role != ClauseRole::kOptional) ignored.insert(word.terms[0]);
   }
   if (ignored.empty())
     return has_nothing ? "nothing was found, as the query has no word in it" : "";

@@ -11,10 +11,10 @@
 
 namespace gpuidx {
 
-enum class Role : std::uint8_t { kRequired, kOptional, kExcluded };
+enum class ClauseRole : std::uint8_t { kRequired, kOptional, kExcluded };
 
 struct Clause {
-  Role role;
+  ClauseRole role;
   Phrase terms;
 
   auto operator<=>(const Clause&) const = default;

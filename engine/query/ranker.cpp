@@ -13,11 +13,11 @@ constexpr std::uint32_t kGroup = WeightedList::kGroup;
 
 // A list's best weights promise hits, unless another list can rule their documents out.
 void expect_hits(std::span<const RankedList> lists, TopHits& top) {
-  if (lists.back().role == Role::kExcluded) return;
-  if (lists.size() > 1 && lists[1].role == Role::kRequired) return;
+  if (lists.back().role == ClauseRole::kExcluded) return;
+  if (lists.size() > 1 && lists[1].role == ClauseRole::kRequired) return;
   for (const RankedList& ranked : lists) {
     top.expect(ranked.boost * ranked.list->reached_by(top.wanted()));
-    if (ranked.role == Role::kRequired) return;
+    if (ranked.role == ClauseRole::kRequired) return;
   }
 }
 
@@ -59,7 +59,7 @@ void Ranker::rank(const CachedSegment& segment, DocId documents, std::span<Ranke
 
     // A document that is in none of the leading lists lacks a required word, or scores too little.
     std::size_t leading = 1;
-    while (lists[0].role == Role::kOptional && lists[leading - 1].rest > 0 &&
+    while (lists[0].role == ClauseRole::kOptional && lists[leading - 1].rest > 0 &&
            lists[leading - 1].rest >= floor_) {
       ++leading;
     }
@@ -87,9 +87,9 @@ float Ranker::bound_window(std::span<RankedList> lists) const {
       weight = std::max(weight, blocks[next].bound);
       if (blocks[next++].last_document >= begin_ + kWindow - 1) break;
     }
-    if (ranked.role == Role::kRequired && next == ranked.block) return 0;
+    if (ranked.role == ClauseRole::kRequired && next == ranked.block) return 0;
     ranked.end_block = next;
-    ranked.bound = ranked.role == Role::kExcluded ? 0 : ranked.boost * weight;
+    ranked.bound = ranked.role == ClauseRole::kExcluded ? 0 : ranked.boost * weight;
     ranked.rest = sum;
     sum += ranked.bound;
   }
@@ -160,8 +160,8 @@ void Ranker::propose_from_several(std::span<RankedList> lists) {
 template <class ScoreOf>
 void Ranker::sift(const RankedList& ranked, ScoreOf score_of) {
   const float least_score = floor_ - ranked.rest;
-  const unsigned keeps_present = ranked.role != Role::kExcluded ? 1 : 0;
-  const unsigned keeps_absent = ranked.role != Role::kRequired ? 1 : 0;
+  const unsigned keeps_present = ranked.role != ClauseRole::kExcluded ? 1 : 0;
+  const unsigned keeps_absent = ranked.role != ClauseRole::kRequired ? 1 : 0;
   const std::size_t candidates = candidates_;
   std::size_t size = 0;
   for (std::size_t i = 0; i < candidates; ++i) {

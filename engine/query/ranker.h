@@ -19,7 +19,7 @@ namespace gpuidx {
 
 struct RankedList {
   WeightedList* list;
-  Role role;
+  ClauseRole role;
   float boost;
 
   // The ranker's own, for the window at hand.

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <iterator>
-#include <map>
-#include <memory>
-#include <vector>
+#include <utility>
 
 #include "engine/error.h"
 
@@ -14,7 +12,9 @@ namespace {
 
 constexpr std::size_t kMostOpenSegments = 256;
 
-struct OpenSegment {
+}  // namespace
+
+struct RunWalk::OpenSegment {
   OpenSegment(const Snapshot& index, const SegmentEntry& entry, const OpenVisitor& open_visitor)
       : reader(index.segment_table(), entry, Access::kScan),
         visitor(open_visitor(reader)),
@@ -27,13 +27,6 @@ struct OpenSegment {
   std::vector<Run> runs;
 };
 
-struct Pending {
-  const SegmentEntry* entry;
-  std::size_t next_run = 0;
-};
-
-}  // namespace
-
 void require_segments(const Snapshot& index, std::string_view task) {
   if (!index.commit().settings.counts_only) return;
   throw FileError(
@@ -42,36 +35,47 @@ void require_segments(const Snapshot& index, std::string_view task) {
                   index.folder().string(), task));
 }
 
+RunWalk::RunWalk(Snapshot index, std::uint64_t memory, OpenVisitor open_visitor)
+    : index_(std::move(index)),
+      memory_(memory),
+      open_visitor_(std::move(open_visitor)),
+      entries_(index_.segments()) {
+  for (std::size_t i = 0; i < entries_.size(); ++i) pending_.emplace(entries_[i].first, Pending{i});
+}
+
+RunWalk::~RunWalk() = default;
+
+bool RunWalk::visit_next() {
+  if (open_ != nullptr && ++current_.next_run < open_->runs.size()) put_aside();
+  open_.reset();
+  if (pending_.empty()) return false;
+  const auto next = pending_.extract(pending_.begin());
+  current_ = next.mapped();
+  if (auto node = waiting_.extract(next.key())) {
+    open_ = std::move(node.mapped());
+    waiting_bytes_ -= open_->bytes();
+  } else {
+    open_ = std::make_unique<OpenSegment>(index_, entries_[current_.entry], open_visitor_);
+  }
+  open_->visitor.visit(open_->runs.at(current_.next_run));
+  return true;
+}
+
+void RunWalk::put_aside() {
+  const DocumentOrder next = open_->runs[current_.next_run].start;
+  pending_.emplace(next, current_);
+  waiting_bytes_ += open_->bytes();
+  waiting_.emplace(next, std::move(open_));
+  // Half the memory is kept for the next segment to be opened. The last to be needed goes first.
+  while (waiting_.size() > 1 &&
+         (waiting_bytes_ > memory_ / 2 || waiting_.size() > kMostOpenSegments)) {
+    waiting_bytes_ -= waiting_.extract(std::prev(waiting_.end())).mapped()->bytes();
+  }
+}
+
 void for_each_run(const Snapshot& index, std::uint64_t memory, const OpenVisitor& open_visitor) {
-  const std::vector<SegmentEntry> entries = index.segments();
-  // Both are by the start of each segment's next run.
-  std::map<DocumentOrder, Pending> pending;
-  std::map<DocumentOrder, std::unique_ptr<OpenSegment>> waiting;
-  std::uint64_t waiting_bytes = 0;
-  for (const SegmentEntry& entry : entries) pending.emplace(entry.first, Pending{&entry});
-
-  while (!pending.empty()) {
-    auto [start, segment] = *pending.begin();
-    pending.erase(start);
-    std::unique_ptr<OpenSegment> open;
-    if (auto node = waiting.extract(start)) {
-      open = std::move(node.mapped());
-      waiting_bytes -= open->bytes();
-    } else {
-      open = std::make_unique<OpenSegment>(index, *segment.entry, open_visitor);
-    }
-    open->visitor.visit(open->runs.at(segment.next_run));
-    if (++segment.next_run == open->runs.size()) continue;
-
-    const DocumentOrder next = open->runs[segment.next_run].start;
-    pending.emplace(next, segment);
-    waiting_bytes += open->bytes();
-    waiting.emplace(next, std::move(open));
-    // Half the memory is kept for the next segment to be opened. The last to be needed goes first.
-    while (waiting.size() > 1 &&
-           (waiting_bytes > memory / 2 || waiting.size() > kMostOpenSegments)) {
-      waiting_bytes -= waiting.extract(std::prev(waiting.end())).mapped()->bytes();
-    }
+  RunWalk walk(index, memory, open_visitor);
+  while (walk.visit_next()) {
   }
 }
 

@@ -40,7 +40,7 @@ Plan make_plan(OpenIndex& index, const Query& query, const Bm25& bm25) {
       boost += bm25.boost(index.size(), documents);
     }
     if (may_occur) plan.push_back({&clause, static_cast<float>(boost)});
-    if (!may_occur && clause.role == Role::kRequired) return {};
+    if (!may_occur && clause.role == ClauseRole::kRequired) return {};
   }
   std::ranges::sort(plan, [](const BoostedClause& a, const BoostedClause& b) {
     return std::tie(a.clause->role, b.boost, a.clause->terms) <
@@ -78,19 +78,20 @@ class SegmentSearch {
   // False if nothing in the segment can match.
   bool gather_lists(CachedSegment& segment, const Plan& plan, const TopHits& top) {
     float ceiling = 0;  // on any score, since no weight is over 1
-    for (const auto& [clause, boost] : plan) ceiling += clause->role == Role::kExcluded ? 0 : boost;
+    for (const auto& [clause, boost] : plan)
+      ceiling += clause->role == ClauseRole::kExcluded ? 0 : boost;
     const float spare = ceiling - safe_floor(top, plan.size());
     if (spare < 0) return false;
 
     for (const auto& [clause, boost] : plan) {
-      const bool is_excluded = clause->role == Role::kExcluded;
+      const bool is_excluded = clause->role == ClauseRole::kExcluded;
       if (is_excluded && lists_.empty()) return false;
       // With less weight than this from a phrase, a document is out whether or not that is counted.
       const PhraseCutoff cutoff{is_excluded ? 0 : 1 - spare / boost,
                                 plan.size() == 1 ? top.wanted() : 0};
       if (WeightedList* list = list_of(segment, clause->terms, cutoff)) {
         lists_.push_back({list, clause->role, boost});
-      } else if (clause->role == Role::kRequired) {
+      } else if (clause->role == ClauseRole::kRequired) {
         return false;
       }
     }

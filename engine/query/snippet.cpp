@@ -27,7 +27,7 @@ struct Match {
 std::vector<Sought> sought_by(OpenIndex& index, const Query& query) {
   std::set<Phrase> phrases;
   for (const Clause& clause : query.clauses) {
-    if (clause.role != Role::kExcluded) phrases.insert(clause.terms);
+    if (clause.role != ClauseRole::kExcluded) phrases.insert(clause.terms);
   }
   std::vector<Sought> sought;
   for (const Phrase& phrase : phrases) {

@@ -1,7 +1,3 @@
-# The static zip writer of libarchive brings in its other formats, and what they need.
-gpuidx_find_library(nettle nettle/aes.h)
-target_link_libraries(lib::archive INTERFACE lib::nettle lib::xml2 lib::lzma lib::z)
-
 add_library(gpuidx_train STATIC
   cell_count.cpp
   cell_runs.cpp
@@ -9,6 +5,7 @@ add_library(gpuidx_train STATIC
   cooccur.cpp
   cooccurrence_matrix.cpp
   corpus.cpp
+  document_terms.cpp
   glove.cpp
   glove_device.cpp
   glove_epochs.cpp
@@ -21,6 +18,7 @@ add_library(gpuidx_train STATIC
   pair_device.cpp
   record_shuffler.cpp
   spool.cpp
+  token_ids.cpp
   training_run.cpp
   vector_writer.cpp
   vocabulary.cpp

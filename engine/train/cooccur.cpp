@@ -37,6 +37,7 @@ std::uint64_t write_matrix(const Snapshot& index, const Vocabulary& vocabulary,
     return CooccurrenceMatrix(index, vocabulary, options.corpus.boundary, options.window,
                               resources);
   };
+  if (options.receive) return matrix().write_records(options.receive);
   if (options.format == CooccurrenceFormat::kTsv) return matrix().write_tsv(write);
   if (options.format == CooccurrenceFormat::kGlove && !options.shuffle) {
     return matrix().write_records([&](auto records) { write(as_chars(records)); });

@@ -7,6 +7,7 @@
 
 #include "engine/resources.h"
 #include "engine/train/cell_count.h"
+#include "engine/train/cooccurrence_matrix.h"
 #include "engine/train/corpus.h"
 #include "engine/train/window_weights.h"
 
@@ -21,6 +22,7 @@ enum class CooccurrenceFormat : std::uint8_t {
 struct CooccurOptions {
   std::string output;
   std::string vocabulary_output;  // in GloVe's layout; none if empty
+  RecordSink receive;             // if set, it gets the records in order, instead of the output
   CorpusOptions corpus;
   CooccurrenceWindow window;
   CooccurrenceFormat format = CooccurrenceFormat::kGlove;

@@ -12,19 +12,6 @@ namespace {
 constexpr WordId kLeftOut = kBoundary - 1;
 constexpr std::size_t kPageEntries = std::size_t{1} << 15;
 
-// What each id of a segment's token stream becomes.
-std::vector<WordId> map_segment(const TermTable& terms, const Vocabulary& vocabulary,
-                                Boundary boundary, WordId other) {
-  std::vector<WordId> word_of(kFirstTerm + terms.size, other);
-  word_of[kLineEnd] = boundary == Boundary::kLine ? kBoundary : kLeftOut;
-  TermCursor cursor(terms, Access::kScan);
-  for (bool more = cursor.seek(""); more; more = cursor.next()) {
-    if (cursor.place().id >= word_of.size()) throw MalformedData();
-    word_of[cursor.place().id] = vocabulary.find(cursor.term()).value_or(other);
-  }
-  return word_of;
-}
-
 // Gathers the stream into pages of one size, so that its hash does not depend on the documents.
 class StreamWriter {
  public:
@@ -86,7 +73,8 @@ Corpus::Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary bou
   StreamWriter writer(stream_);
   for_each_run(index, memory / 2, [&](SegmentReader& segment) -> SegmentVisitor {
     std::vector<WordId> word_of =
-        map_segment(segment.terms(), vocabulary, boundary, unknown.value_or(kLeftOut));
+        vocabulary.map_segment(segment.terms(), unknown.value_or(kLeftOut));
+    word_of[kLineEnd] = boundary == Boundary::kLine ? kBoundary : kLeftOut;
     const std::uint64_t bytes = word_of.size() * sizeof(WordId);
     return {bytes, [&writer, &segment, word_of = std::move(word_of)](const Run& run) {
               for (DocId document = run.first; document < run.first + run.documents; ++document) {

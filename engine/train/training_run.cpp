@@ -87,7 +87,8 @@ void TrainingRun::diverged() {
 
 void TrainingRun::finish(const VectorRows& rows) {
   try {
-    write_vectors(rows, layout_for(options_.output), out_);
+    if (options_.receive) options_.receive(rows);
+    if (options_.output != kNoOutput) write_vectors(rows, layout_for(options_.output), out_);
   } catch (const std::domain_error&) {
     diverged();
   }

@@ -21,8 +21,13 @@ class TrainingError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// An output for a job whose result is only received.
+inline constexpr const char* kNoOutput = "/dev/null";
+
 struct TrainingOptions {
   std::string output;
+  // Also gets the vectors, if set. Like write_vectors(), it may throw std::domain_error.
+  std::function<void(const VectorRows&)> receive;
   std::uint32_t dimension = 100;
   std::uint32_t epochs = 5;
   float learning_rate = 0.05F;

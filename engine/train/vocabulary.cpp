@@ -40,6 +40,16 @@ std::optional<WordId> Vocabulary::find(std::string_view word) const {
   return slot == 0 ? std::nullopt : std::optional(slot - 1);
 }
 
+std::vector<WordId> Vocabulary::map_segment(const TermTable& terms, WordId absent) const {
+  std::vector<WordId> word_of(kFirstTerm + terms.size, absent);
+  TermCursor cursor(terms, Access::kScan);
+  for (bool more = cursor.seek(""); more; more = cursor.next()) {
+    if (cursor.place().id >= word_of.size()) throw MalformedData();
+    word_of[cursor.place().id] = find(cursor.term()).value_or(absent);
+  }
+  return word_of;
+}
+
 std::uint64_t Vocabulary::bytes() const {
   return words_.bytes.size() + (sizeof(std::uint32_t) + sizeof(std::uint64_t)) * size() +
          sizeof(std::uint32_t) * slots_.size();

@@ -36,6 +36,9 @@ class Vocabulary {
 
   std::optional<WordId> find(std::string_view word) const;
 
+  // The word for each id of a segment's token stream. Markers and other terms get `absent`.
+  std::vector<WordId> map_segment(const TermTable& terms, WordId absent) const;
+
   // The memory that it holds.
   std::uint64_t bytes() const;
 

@@ -51,12 +51,12 @@ Query random_query(std::mt19937& random) {
   Query query;
   const std::size_t clauses = 1 + random() % (random() % 8 == 0 ? 14 : 3);
   while (query.clauses.size() < clauses) {
-    Clause clause{Role::kOptional,
+    Clause clause{ClauseRole::kOptional,
                   sample().phrase(random, random() % 4 == 0 ? 2 + random() % 2 : 1)};
     if (clause.terms.size() == 1 && Sample::is_stop_word(clause.terms[0])) continue;
     if (random() % 30 == 0) clause.terms[0] = "absent";
-    if (random() % 5 == 0) clause.role = Role::kRequired;
-    if (random() % 7 == 0 && !query.clauses.empty()) clause.role = Role::kExcluded;
+    if (random() % 5 == 0) clause.role = ClauseRole::kRequired;
+    if (random() % 7 == 0 && !query.clauses.empty()) clause.role = ClauseRole::kExcluded;
     query.clauses.push_back(clause);
   }
   return query;
@@ -78,7 +78,7 @@ std::map<std::size_t, double> exhaustive_scores(const Query& query, double k1, d
     bool is_allowed = true;
     for (const auto& [role, terms] : query.clauses) {
       const double tf = sample().times_in(document, terms);
-      if (role == (tf > 0 ? Role::kExcluded : Role::kRequired)) is_allowed = false;
+      if (role == (tf > 0 ? ClauseRole::kExcluded : ClauseRole::kRequired)) is_allowed = false;
       if (tf == 0) continue;
       for (const std::string& term : terms) {
         const double df = kTerms.at(term).documents.size();
@@ -119,7 +119,7 @@ TEST(Search, PrunedEqualsExhaustiveBitForBitOnAnySegments) {
   std::vector<Query> queries(300);
   for (Query& query : queries) query = random_query(random);
   for (std::size_t i = 0; i < queries.size(); i += 5) {
-    queries[i].clauses = {{Role::kOptional, sample().phrase(random, 2)}};
+    queries[i].clauses = {{ClauseRole::kOptional, sample().phrase(random, 2)}};
   }
   std::vector<std::unique_ptr<OpenIndex>> indexes;
   for (const std::string& folder : sample().indexes) {

@@ -1,32 +1,8 @@
 #include "tools/cli/shared_options.h"
 
-#include <algorithm>
-#include <cctype>
-#include <cmath>
+#include "engine/memory_size.h"
 
 namespace gpuidx::cli {
-namespace {
-
-constexpr std::uint64_t kMostThreads = 1024;
-
-// Such as 256M, 1.5g or 8GiB, in powers of 1,024.
-std::uint64_t parse_size(const std::string& text) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-  std::string unit = text.substr(digits);
-  for (char& c : unit) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  int shift = 0;
-  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
-    if (digits > 0 && (unit == prefix || unit == prefix + "B" || unit == prefix + "IB")) {
-      const double bytes = std::ldexp(parse_real(text.substr(0, digits)), shift);
-      if (bytes < Resources::kLeastMemory) throw UsageError("it must be at least 64M");
-      return static_cast<std::uint64_t>(std::min(bytes, 0x1p60));
-    }
-    shift += 10;
-  }
-  throw UsageError("'" + text + "' is not a size such as 256M or 8G");
-}
-
-}  // namespace
 
 void add_index(Arguments& arguments, std::string& index) {
   arguments.positional("INDEX", index, "The index's folder");
@@ -54,7 +30,7 @@ void add_resources(Arguments& arguments, Resources& resources) {
   arguments.option("--threads", "N", set_threads, "Default: every core");
   arguments.option(
       "--memory", "SIZE",
-      [&resources](const std::string& text) { resources.memory = parse_size(text); },
+      [&resources](const std::string& text) { resources.memory = parse_memory(text); },
       "A bound on resident memory, such as 256M or 8G; default: half of what there is");
 }
 

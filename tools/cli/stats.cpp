@@ -1,9 +1,8 @@
 #include <memory>
 #include <utility>
 
-#include "engine/analyzer_options.h"
 #include "engine/json.h"
-#include "engine/query/ranked_terms.h"
+#include "engine/query/stats.h"
 #include "tools/cli/account.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
@@ -21,41 +20,20 @@ struct Request {
 
 // Calls row(name, value) for each figure of the whole index.
 template <class Row>
-void for_each_figure(const Snapshot& index, std::uint64_t inputs, Row row) {
-  const Commit& commit = index.commit();
-  const AnalyzerSettings& analyzer = commit.settings.analyzer;
-  row("documents", commit.size.documents);
-  row("tokens", commit.size.tokens);
-  row("terms", count_terms(index));
-  row("complete", index.complete());
-  row("stopword_tokens", commit.size.tokens - commit.size.length);
-  row("dropped_tokens", commit.size.dropped);
-  row("text_bytes", commit.size.text_bytes);
-  row("files", inputs);
-  row("format", std::uint64_t{commit.format});
-  row("tokenizer", tokenizer_name(analyzer.tokenizer));
-  row("keep_case", analyzer.keep_case);
-  row("stem", analyzer.stemmer.empty() ? "none" : analyzer.stemmer);
-  row("stopwords", stop_words_name(analyzer));
-  row("counts_only", commit.settings.counts_only);
-  row("dedup", commit.settings.dedup);
+void for_each_figure(const IndexStats& stats, Row row) {
+  for (const IndexStats::Figure& figure : stats.figures()) {
+    std::visit([&](const auto& value) { row(figure.name, value); }, figure.value);
+  }
 }
 
-InputAccount sum_accounts(std::span<const InputRecord> inputs) {
-  InputAccount sum;
-  for (const InputRecord& input : inputs) sum += input.whole_account();
-  return sum;
-}
-
-void print_json(const Snapshot& index, std::span<const InputRecord> inputs, Output& out) {
+void print_json(const IndexStats& stats, Output& out) {
   JsonObject whole;
-  for_each_figure(index, inputs.size(),
-                  [&](const char* name, const auto& value) { whole.add(name, value); });
-  std::string opening = to_json(add_account(whole, sum_accounts(inputs)));
+  for_each_figure(stats, [&](const char* name, const auto& value) { whole.add(name, value); });
+  std::string opening = to_json(add_account(whole, stats.account));
   opening.pop_back();  // the inputs may be millions, so they are streamed into the object
   out << opening << ", \"inputs\": ";
   JsonRows rows(out);
-  for (const InputRecord& input : inputs) {
+  for (const InputRecord& input : stats.inputs) {
     const InputAccount account = input.whole_account();
     std::vector<JsonObject> damage;
     for (const Damage& place : account.damage) {
@@ -69,7 +47,7 @@ void print_json(const Snapshot& index, std::span<const InputRecord> inputs, Outp
   out << "}\n";
 }
 
-void print_figures(const Snapshot& index, std::span<const InputRecord> inputs, Output& out) {
+void print_figures(const IndexStats& stats, Output& out) {
   const auto row = [&]<class Value>(const std::string& name, const Value& value) {
     if constexpr (std::same_as<Value, std::string>) {
       out << name << '\t' << as_field(value) << '\n';
@@ -77,14 +55,14 @@ void print_figures(const Snapshot& index, std::span<const InputRecord> inputs, O
       out << name << '\t' << to_json(value) << '\n';
     }
   };
-  for_each_figure(index, inputs.size(), row);
-  const InputAccount account = sum_accounts(inputs);
+  for_each_figure(stats, row);
+  const InputAccount& account = stats.account;
   row("read", account.read);
   row("indexed", account.indexed);
   for (const auto& [reason, count] : account.skipped) row("skipped." + reason, count);
   for (const auto& [reason, count] : account.repaired) row("repaired." + reason, count);
   row("damaged", account.damaged);
-  for (const InputRecord& input : inputs) {
+  for (const InputRecord& input : stats.inputs) {
     for (const Damage& place : input.whole_account().damage)
       row("damage", input.path + ": " + place.message);
   }
@@ -105,14 +83,13 @@ void print_inputs(std::span<const InputRecord> inputs, Output& out) {
 
 ExitStatus run(const Request& request) {
   const Snapshot index = open_index(request.index);
-  const std::vector<InputRecord> inputs = index.inputs();
   Output out;
   if (request.json) {
-    print_json(index, inputs, out);
+    print_json(read_stats(index), out);
   } else if (request.inputs) {
-    print_inputs(inputs, out);
+    print_inputs(index.inputs(), out);
   } else {
-    print_figures(index, inputs, out);
+    print_figures(read_stats(index), out);
   }
   out.commit();
   return kDone;

@@ -1,14 +1,13 @@
 // `similar` and `eval`.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <limits>
 #include <memory>
 
 #include "engine/json.h"
-#include "engine/vectors/evaluation.h"
 #include "engine/vectors/neighbours.h"
 #include "engine/vectors/vector_reader.h"
+#include "engine/vectors/vector_tests.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"
@@ -30,18 +29,7 @@ struct SimilarRequest : Request {
 };
 
 struct EvalRequest : Request {
-  std::vector<std::string> pairs;
-  std::vector<std::string> analogies;
-  bool keep_case = false;
-  bool sections = false;
-};
-
-struct Figure {
-  std::string test;
-  std::string measure;
-  double value;
-  std::uint64_t used;
-  std::uint64_t total;
+  VectorTestOptions tests;
 };
 
 WordVectors read_normalized(const Request& request) {
@@ -72,57 +60,11 @@ ExitStatus run(const SimilarRequest& request) {
   return kDone;
 }
 
-void judge(const Evaluator& evaluator, const std::string& path, std::span<const RatedPair> pairs,
-           std::vector<Figure>& figures) {
-  const Correlations found = evaluator.correlate(pairs);
-  if (std::isnan(found.spearman)) {
-    throw FileError(fmt::format(
-        "{}: the vectors have the words of {} of its {}; a correlation needs two that differ", path,
-        found.pairs, counted(pairs.size(), "pair")));
-  }
-  figures.push_back({path, "spearman", found.spearman, found.pairs, pairs.size()});
-  figures.push_back({path, "pearson", found.pearson, found.pairs, pairs.size()});
-}
-
-void judge(const Evaluator& evaluator, const std::string& path,
-           std::span<const AnalogySection> sections, const EvalRequest& request,
-           std::vector<Figure>& figures) {
-  const auto add = [&](const std::string& measure, AnalogyScore score, std::uint64_t total) {
-    figures.push_back({path, measure, 1.0 * score.right / score.asked, score.asked, total});
-  };
-  const auto scores = evaluator.answer(sections, request.resources.thread_count());
-  AnalogyScore all;
-  std::uint64_t total = 0;
-  for (std::size_t i = 0; i < sections.size(); ++i) {
-    all = {all.right + scores[i].right, all.asked + scores[i].asked};
-    total += sections[i].questions.size();
-    if (request.sections && scores[i].asked > 0) {
-      add("accuracy:" + sections[i].name, scores[i], sections[i].questions.size());
-    }
-  }
-  if (all.asked == 0) throw FileError(path + ": the vectors lack a word of every question");
-  add("accuracy", all, total);
-}
-
 ExitStatus run(const EvalRequest& request) {
-  if (request.pairs.empty() && request.analogies.empty()) {
-    throw UsageError("name a test with --pairs or --analogies");
-  }
   // A mistake in these should not wait for gigabytes of vectors.
-  std::vector<std::vector<RatedPair>> pairs;
-  std::vector<std::vector<AnalogySection>> analogies;
-  for (const std::string& path : request.pairs) pairs.emplace_back() = read_pairs(path);
-  for (const std::string& path : request.analogies) analogies.emplace_back() = read_analogies(path);
-
-  const WordVectors vectors = read_normalized(request);
-  const Evaluator evaluator(vectors, request.keep_case);
-  std::vector<Figure> figures;
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    judge(evaluator, request.pairs[i], pairs[i], figures);
-  }
-  for (std::size_t i = 0; i < analogies.size(); ++i) {
-    judge(evaluator, request.analogies[i], analogies[i], request, figures);
-  }
+  const VectorTests tests(request.tests);
+  const std::vector<TestFigure> figures =
+      tests.judge(read_normalized(request), request.resources.thread_count());
 
   Output out;
   JsonRows rows(out);
@@ -161,12 +103,12 @@ Command::Run define_similar(Arguments& arguments) {
 
 Command::Run define_eval(Arguments& arguments) {
   const auto request = std::make_shared<EvalRequest>();
-  request->max_size = 300'000;
+  request->max_size = VectorTests::kUsualWords;
   add_vectors(arguments, *request, "300000, as in gensim");
-  arguments.repeated("--pairs", "FILE", request->pairs, "Lines of two words and a rating");
-  arguments.repeated("--analogies", "FILE", request->analogies, "Lines of four words");
-  arguments.flag("--sections", request->sections, "Also score each section of the analogies");
-  arguments.flag("--keep-case", request->keep_case, "Tell words apart by their case");
+  arguments.repeated("--pairs", "FILE", request->tests.pairs, "Lines of two words and a rating");
+  arguments.repeated("--analogies", "FILE", request->tests.analogies, "Lines of four words");
+  arguments.flag("--sections", request->tests.sections, "Also score each section of the analogies");
+  arguments.flag("--keep-case", request->tests.keep_case, "Tell words apart by their case");
   return [request] { return run(*request); };
 }
 

@@ -1,0 +1,154 @@
+"""Progress, Ctrl-C, threads and processes."""
+
+import itertools
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+import gpuidx
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+
+
+class StopError(Exception):
+    pass
+
+
+def stop(_progress):
+    raise StopError
+
+
+def then_stop(items):
+    yield from items
+    raise StopError
+
+
+def press_ctrl_c_during(call):
+    """The other thread can press only if the call lets go of the GIL."""
+    timer = threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT])
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    timer.join()
+
+
+@pytest.mark.parametrize("model", ["skipgram", "glove"])
+def test_ctrl_c_stops_training(model, index):
+    press_ctrl_c_during(lambda: gpuidx.train(model, index, epochs=100_000))
+
+
+def test_ctrl_c_stops_a_query_that_reports_nothing(index):
+    press_ctrl_c_during(lambda: index.top(10**6, ngram=100, with_stopwords=True) and time.sleep(9))
+    assert index.freq("ice").count > 0
+
+
+def test_ctrl_c_leaves_an_index_as_it_was(out):
+    gpuidx.build(["first"], out)
+    before = gpuidx.Index(out).stats()
+    press_ctrl_c_during(lambda: gpuidx.build(itertools.repeat("endless text"), out))
+    assert gpuidx.Index(out).stats() == before
+
+
+def test_ctrl_c_stops_a_build_from_a_file(out, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(["sh", "-c", 'exec yes endless >"$0"', pipe]):
+        press_ctrl_c_during(lambda: gpuidx.build(pipe, out, format="lines"))
+
+
+def test_an_iterators_exception_leaves_no_index(records, out):
+    with pytest.raises(StopError):
+        gpuidx.build(then_stop(records), out)
+    assert not out.exists()
+
+
+def test_an_interrupted_iterable_is_resumed(records, index, out):
+    with pytest.raises(StopError):
+        gpuidx.build(then_stop(records * 4), out, commit_every=0)
+    with pytest.warns(gpuidx.IncompleteIndexWarning):
+        assert 0 < len(gpuidx.Index(out)) < 4 * len(records)
+    with pytest.raises(gpuidx.FileError, match="other documents"):
+        gpuidx.build(records[::-1] * 4, out)
+    gpuidx.build(records * 4, out)
+    assert gpuidx.Index(out).document_ids() == index.document_ids() * 4
+
+
+def test_progress_comes_on_the_callers_thread_and_can_stop_the_call(index):
+    heard = []
+    gpuidx.train("cbow", index, progress=lambda now: heard.append((now, threading.get_ident())))
+    assert {thread for _, thread in heard} == {threading.get_ident()}
+    last = heard[-1][0]
+    assert last.stage == "training" and last.done == last.total > 0 and "epoch 5" in last.detail
+    with pytest.raises(StopError):
+        gpuidx.train("cbow", index, epochs=100_000, progress=stop)
+
+
+@pytest.mark.parametrize(
+    ("notebook", "progress", "shown"),
+    [(False, None, False), (False, True, True), (True, None, True), (True, False, False)],
+)
+def test_a_bar_is_for_those_who_watch(notebook, progress, shown, capsys, monkeypatch, out):
+    if notebook:
+        monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    slow = (time.sleep(0.03) or "text" for _ in range(10))
+    gpuidx.build(slow, out, progress=progress)
+    assert bool(capsys.readouterr().err) == shown
+
+
+def test_threads_share_an_index(index):
+    queries = [f"w{i} w{i + 1} ice" for i in range(400)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(index.search, queries)) == list(map(index.search, queries))
+
+
+def count_shard(index, part):
+    return sum(map(len, index.tokens(shard=(part, 2))))
+
+
+def test_workers_get_an_index_by_pickle(index):
+    assert pickle.loads(pickle.dumps(index)).top() == index.top()
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert sum(pool.map(partial(count_shard, index), [0, 1])) == index.vocab().counts.sum()
+
+
+def test_a_forked_process_goes_on_working_and_exits(corpus, tmp_path):
+    script = """
+import os, sys, gpuidx
+def work(folder):
+    gpuidx.build(sys.argv[1], folder, threads=3)
+    gpuidx.build(["one more"], folder, threads=3)
+    gpuidx.train("cbow", folder, epochs=1, threads=3)
+    return gpuidx.Index(folder)
+index = work("parent")
+expected = index.cooccurrence(window=2).sum(), index.search("ice")
+if os.fork() == 0:
+    assert (index.cooccurrence(window=2).sum(), index.search("ice")) == expected
+    assert work("child").vocab() == index.vocab()
+    sys.exit(0)
+sys.exit(os.wait()[1] != 0)
+"""
+    environment = {**os.environ, "PYTHONPATH": str(gpuidx.prefix().parent)}
+    command = [sys.executable, "-c", script, corpus]
+    subprocess.run(command, cwd=tmp_path, env=environment, timeout=60, check=True)
+
+
+def test_a_process_forked_by_the_iterator_does_not_keep_the_index_locked(out):
+    worker = multiprocessing.get_context("fork").Process(target=time.sleep, args=[60])
+
+    def loader():  # as PyTorch's DataLoader is, with persistent workers
+        worker.start()
+        yield "text"
+
+    try:
+        gpuidx.build(loader(), out, paths=False)
+        assert gpuidx.build(["more"], out).documents == 2
+    finally:
+        worker.kill()

@@ -1,0 +1,67 @@
+"""Index text on a GPU or the CPU, and get exact counts, matrices and word vectors from it.
+
+>>> gpuidx.build("crawl/", "crawl.idx")
+>>> index = gpuidx.Index("crawl.idx")
+>>> index.freq("climate change")
+>>> vectors = gpuidx.train("skipgram", index).to_gensim()
+"""
+
+from pathlib import Path
+
+from gpuidx import _core
+from gpuidx.building import BuildSummary, build, merge, tokenize
+from gpuidx.errors import (
+    DamagedInputWarning,
+    DeviceError,
+    Error,
+    FileError,
+    IncompleteIndexWarning,
+    MemoryLimitError,
+    QueryWarning,
+    StorageError,
+    TrainingError,
+    UnknownWordError,
+    UsageError,
+)
+from gpuidx.index import Index
+from gpuidx.progress import Progress
+from gpuidx.results import Contrast, Frequency, Hit, Term, Vocabulary
+from gpuidx.vectors import Figure, Neighbour, Vectors, load_vectors, train
+
+__version__: str = _core.version
+
+__all__ = [
+    "BuildSummary",
+    "Contrast",
+    "DamagedInputWarning",
+    "DeviceError",
+    "Error",
+    "Figure",
+    "FileError",
+    "Frequency",
+    "Hit",
+    "IncompleteIndexWarning",
+    "Index",
+    "MemoryLimitError",
+    "Neighbour",
+    "Progress",
+    "QueryWarning",
+    "StorageError",
+    "Term",
+    "TrainingError",
+    "UnknownWordError",
+    "UsageError",
+    "Vectors",
+    "Vocabulary",
+    "build",
+    "load_vectors",
+    "merge",
+    "prefix",
+    "tokenize",
+    "train",
+]
+
+
+def prefix() -> Path:
+    """The folder with the program, the library and its headers, for CMAKE_PREFIX_PATH."""
+    return Path(_core.__file__).parent

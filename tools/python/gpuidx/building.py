@@ -1,0 +1,132 @@
+"""Making indexes."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from gpuidx import _core
+from gpuidx.errors import DamagedInputWarning
+from gpuidx.options import AnalyzerOptions, ReadOptions, ResourceOptions, StrPath
+from gpuidx.progress import ShowProgress, listening
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Document: TypeAlias = str | bytes | Mapping[str, Any] | None
+
+# Taken for a path even if it is missing, so that a mistyped one is not indexed as a text.
+LIKE_A_PATH = re.compile(
+    r"(?!\w+://)(\S+\.(arc|bz2|gz|html?|jsonl?|parquet|tar|tgz|txt|warc|wet|xz|zst)|[.~]*/\S+|\S+/)"
+)
+
+
+class BuildOptions(ReadOptions, AnalyzerOptions, ResourceOptions, total=False):
+    counts_only: bool
+    dedup: bool
+    shard: tuple[int, int] | None
+    commit_every: float | None
+
+
+@dataclass(frozen=True)
+class BuildSummary:
+    """What a build did. The fields are those of `gpuidx build --json`."""
+
+    documents: int
+    tokens: int
+    documents_added: int
+    text_bytes_added: int
+    files: int
+    read: int
+    indexed: int
+    skipped: dict[str, int]
+    repaired: dict[str, int]
+    damaged: int
+    damage: list[str]
+    device: str
+    threads: int
+
+
+def is_path(item: object) -> bool:
+    if isinstance(item, str):
+        return len(item) < 4096 and bool(os.path.lexists(item) or LIKE_A_PATH.fullmatch(item))
+    return isinstance(item, os.PathLike)
+
+
+def sort_out(inputs: Any, paths: bool | None) -> tuple[Iterable[Any], bool]:
+    """The inputs as an iterable, and whether they are paths, which the first of them shows."""
+    if isinstance(inputs, str | bytes | os.PathLike):
+        return [inputs], paths is not False
+    if isinstance(inputs, Mapping) or hasattr(inputs, "columns"):
+        raise TypeError(
+            f"a {type(inputs).__name__} is not an iterable of documents; give one of its columns "
+            "or splits, or its rows as dicts"
+        )
+    if paths is not None:
+        return inputs, paths
+    if isinstance(inputs, Sequence):
+        return inputs, len(inputs) > 0 and is_path(inputs[0])
+    items = iter(inputs)
+    first = list(islice(items, 1))
+    return chain(first, items), any(map(is_path, first))
+
+
+def warn_of_damage(damage: list[str]) -> None:
+    """For a public function to call; the warning names its caller."""
+    if damage:
+        message = "\n  ".join(["text was lost to damaged input:", *damage[:20]])
+        warnings.warn(message, DamagedInputWarning, stacklevel=3)
+
+
+def build(
+    inputs: StrPath | Iterable[StrPath] | Iterable[Document],
+    index: StrPath,
+    *,
+    paths: bool | None = None,
+    name: str = "<documents>",
+    progress: ShowProgress = None,
+    **options: Unpack[BuildOptions],
+) -> BuildSummary:
+    """Index files and folders, or documents, into the folder `index`, which is made or added to.
+
+    A document is a text, or a dict with the fields of a JSON Lines record, as a Hugging Face
+    dataset's rows are. Strings are paths if the first one exists or looks like a file's name;
+    `paths` settles that instead. A file that the index holds is skipped, but documents are always
+    added. One with no id or URL is known as `name`:N, counting from 1.
+
+    Options: format, text_field, id_field, url_field, encoding, lang, on_error; tokenizer,
+    keep_case, stem, stopwords; counts_only, dedup, shard, commit_every; device, gpus, threads,
+    memory.
+
+    After an exception or Ctrl-C the index is at its last commit, and the same call goes on from it.
+    """
+    items, are_paths = sort_out(inputs, paths)
+    with listening(progress, "starting") as listener:
+        if are_paths:
+            fields = _core.build_paths(items, index, options, listener)
+        else:
+            fields = _core.build_documents(items, name, index, options, listener)
+    warn_of_damage(fields["damage"])
+    return BuildSummary(**fields)
+
+
+def merge(
+    indexes: Iterable[StrPath],
+    output: StrPath,
+    *,
+    progress: ShowProgress = None,
+    **options: Unpack[ResourceOptions],
+) -> None:
+    """Add whole indexes to `output`, which is made if need be. They stay as they are."""
+    with listening(progress, "merging") as listener:
+        _core.merge(indexes, output, options, listener)
+
+
+def tokenize(text: str, **options: Unpack[AnalyzerOptions]) -> list[str]:
+    """The text's terms, with its stop words. Options: tokenizer, keep_case, stem, stopwords."""
+    return _core.tokenize(text, options)
