@@ -28,25 +28,27 @@ std::string unquoted(std::string_view field) {
   return text;
 }
 
-void for_each_entry(const std::string& path, const ListVisitor& visit) {
+void for_each_entry(const std::string& path, bool with_blanks, const ListVisitor& visit) {
   for_each_listed(path, [&](std::string_view line, std::uint64_t number) {
     if (!is_ascii(line) && valid_utf8(line) != line) {
       refuse(path, number, "this is not UTF-8; save the file as UTF-8");
     }
-    if (!trim(line).empty()) visit(line, number);
+    if (with_blanks || !trim(line).empty()) visit(line, number);
   });
 }
 
 }  // namespace
 
-void for_each_query(const std::string& path, const std::function<void(std::string_view)>& visit) {
-  for_each_entry(path, [&](std::string_view line, std::uint64_t) { visit(trim(line)); });
+void for_each_query(const std::string& path, const std::function<void(std::string_view)>& visit,
+                    bool with_blanks) {
+  for_each_entry(path, with_blanks,
+                 [&](std::string_view line, std::uint64_t) { visit(trim(line)); });
 }
 
 void for_each_topic(const std::string& path, bool with_operators, Analyzer& analyzer,
                     const std::function<void(Topic)>& visit) {
   std::unordered_map<std::string, std::uint64_t> line_of;
-  for_each_entry(path, [&](std::string_view line, std::uint64_t number) {
+  for_each_entry(path, /*with_blanks=*/false, [&](std::string_view line, std::uint64_t number) {
     const std::size_t tab = line.find('\t');
     if (tab == std::string_view::npos) {
       refuse(path, number, "there is no tab; a line is a topic's id, a tab and its query");

@@ -11,8 +11,9 @@
 
 namespace gpuidx {
 
-// A query a line.
-void for_each_query(const std::string& path, const std::function<void(std::string_view)>& visit);
+// A query a line. If `with_blanks`, a blank line is an empty query.
+void for_each_query(const std::string& path, const std::function<void(std::string_view)>& visit,
+                    bool with_blanks = false);
 
 struct Topic {
   std::string id;

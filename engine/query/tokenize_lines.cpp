@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "engine/error.h"
+#include "engine/json.h"
 #include "engine/text/analyzer.h"
 
 namespace gpuidx {
@@ -18,7 +19,8 @@ constexpr std::uint64_t kCopiesOfHeldText = 4;  // ours and the analyzer's, each
 
 class LineWriter {
  public:
-  LineWriter(const AnalyzerSettings& settings, Output& out) : analyzer_(settings), out_(out) {}
+  LineWriter(const AnalyzerSettings& settings, bool as_json, Output& out)
+      : analyzer_(settings), as_json_(as_json), out_(out) {}
 
   // No token may span two pieces.
   void add(std::string_view piece) {
@@ -36,6 +38,7 @@ class LineWriter {
 
   void finish() {
     if (in_line_) end_line();
+    if (as_json_) out_ << (has_line_ ? "\n]\n" : "[]\n");
   }
 
  private:
@@ -45,20 +48,30 @@ class LineWriter {
     after_return_ = false;
     analyzer_.analyze(text, [this](std::optional<std::string_view> term) {
       if (!term) return;
-      if (has_term_) out_ << ' ';
-      out_ << *term;
+      if (as_json_) {
+        out_ << (has_term_ ? ", " : json_line_start()) << to_json(*term);
+      } else {
+        if (has_term_) out_ << ' ';
+        out_ << *term;
+      }
       has_term_ = true;
     });
   }
 
+  std::string_view json_line_start() const { return has_line_ ? ",\n[" : "[\n["; }
+
   void end_line() {
-    out_ << '\n';
+    if (as_json_ && !has_term_) out_ << json_line_start();
+    out_ << (as_json_ ? ']' : '\n');
+    has_line_ = true;
     in_line_ = false;
     has_term_ = false;
   }
 
   Analyzer analyzer_;
+  bool as_json_;
   Output& out_;
+  bool has_line_ = false;
   bool in_line_ = false;
   bool has_term_ = false;
   bool after_return_ = false;
@@ -67,8 +80,8 @@ class LineWriter {
 }  // namespace
 
 void tokenize_lines(int descriptor, const AnalyzerSettings& settings, std::uint64_t memory,
-                    Output& out) {
-  LineWriter lines(settings, out);
+                    bool as_json, Output& out) {
+  LineWriter lines(settings, as_json, out);
   std::string held;
   std::string buffer(kReadBytes, '\0');
   while (const ssize_t size = read(descriptor, buffer.data(), buffer.size())) {

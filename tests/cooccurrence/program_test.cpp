@@ -46,6 +46,8 @@ TEST_F(Cooccur, GivesNoPlaceToWordsThatAreLeftOut) {
   const std::string command = "gpuidx cooccur index -o - --format tsv --min-count 2 --window 2";
   EXPECT_EQ(run(command + " --vocab-out words"), "p\tp\t1\np\tq\t3\nq\tp\t3\n");
   EXPECT_EQ(file("words"), "p 3\nq 2\n");
+  EXPECT_THAT(run("gpuidx cooccur index -o pairs --min-count 2 --window 2 --json"),
+              HasSubstr(R"({"words": 2, "pairs": 3, )"));
   EXPECT_EQ(run(command + " --weight flat"), "p\tp\t2\np\tq\t3\nq\tp\t3\n");
   EXPECT_EQ(run(command + " --boundary document"), "p\tp\t2\np\tq\t4\nq\tp\t4\nq\tq\t1\n");
   EXPECT_EQ(run(command + " --max-size 1"), "p\tp\t2\n");

@@ -46,6 +46,8 @@ TEST_F(Program, FreqGivesARowAQuery) {
             "你好\t1\t1\n好你\t0\t0\ndog and\t1\t1\nrun a\t0\t0\n");
   EXPECT_EQ(out("printf '\\xef\\xbb\\xbfdog\\r\\ncat' | gpuidx freq pets --from -"),
             "dog\t1\t1\ncat\t2\t2\n");
+  EXPECT_EQ(out("printf 'dog\\n\\ncat' | gpuidx freq pets --from - --keep-blank"),
+            "dog\t1\t1\n\t0\t0\ncat\t2\t2\n");
   EXPECT_THAT(out("gpuidx freq pets --json '\"dog\\'"),
               HasSubstr(R"({"query": "\"dog\\", "count": 1, "documents": 1)"));
 }
@@ -88,6 +90,8 @@ TEST_F(Program, ExportAndTokenizeUseTheIndexsAnalyzer) {
   EXPECT_EQ(out("printf 'Pets DOGS\\r\\n\\r\\nplurals\\rthe' | gpuidx tokenize --index pets"),
             "pet dogs\n\nplural\nthe\n");
   EXPECT_EQ(out("echo 'Ab, c' | gpuidx tokenize --keep-case --tokenizer whitespace"), "Ab, c\n");
+  EXPECT_EQ(out("printf 'A b\\n\\nc' | gpuidx tokenize --json; gpuidx tokenize --json < /dev/null"),
+            "[\n[\"a\", \"b\"],\n[],\n[\"c\"]\n]\n[]\n");
 }
 
 TEST_F(Program, AnOverlongTokenLeavesAGapInAKeptDocument) {

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "engine/json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/corpus_options.h"
 #include "tools/cli/messages.h"
@@ -16,9 +17,23 @@ namespace {
 struct Request {
   std::string index;
   CooccurOptions options;
+  bool json = false;
 };
 
+void print_json(const CooccurSummary& summary, double seconds) {
+  JsonObject object;
+  object.add("words", summary.words)
+      .add("pairs", summary.cells)
+      .add("device", summary.device)
+      .add("milliseconds", static_cast<std::uint64_t>(seconds * 1000));
+  Output out;
+  (out << to_json(object) << '\n').commit();
+}
+
 ExitStatus run(const Request& request) {
+  if (request.json && (request.options.output == "-" || request.options.vocabulary_output == "-")) {
+    throw UsageError("--json needs standard output for itself; name files for the rest");
+  }
   const ProgressBar clock;
   const Snapshot index = open_index(request.index);
   StageBar bar;
@@ -27,6 +42,8 @@ ExitStatus run(const Request& request) {
   const CooccurSummary summary = write_cooccurrences(index, request.options, observer);
   tell(fmt::format("Counted {} of {} in {:.2f} s on the {}", counted(summary.cells, "pair"),
                    counted(summary.words, "word"), clock.seconds(), summary.device));
+  if (request.json && request.options.resources.cluster->is_first())
+    print_json(summary, clock.seconds());
   return kDone;
 }
 
@@ -48,6 +65,7 @@ Command::Run define(Arguments& arguments) {
   arguments.option("--seed", options.seed, "Chooses the shuffled order; default: 1");
   add_corpus_options(arguments, options.corpus);
   add_resources(arguments, options.resources);
+  arguments.flag("--json", request->json, "Also print the summary as JSON");
   return [request] { return run(*request); };
 }
 

@@ -17,6 +17,7 @@ struct Request {
   std::string index;
   std::vector<std::string> queries;
   std::string from;
+  bool keep_blank = false;
   CountMethod method = CountMethod::kAuto;
   bool json = false;
   std::string output = "-";
@@ -75,7 +76,7 @@ ExitStatus run(const Request& request) {
     if (counter.full()) answer();
   };
   for (const std::string& query : request.queries) ask(query);
-  if (!request.from.empty()) for_each_query(request.from, ask);
+  if (!request.from.empty()) for_each_query(request.from, ask, request.keep_blank);
   answer();
   if (request.json) rows.close();
   out.commit();
@@ -88,6 +89,8 @@ Command::Run define(Arguments& arguments) {
   add_index(arguments, request->index);
   arguments.positionals("QUERY", request->queries, "Words or exact phrases");
   arguments.option("--from", "FILE", request->from, "Read queries, one a line");
+  arguments.flag("--keep-blank", request->keep_blank,
+                 "Give blank lines rows too, to line up with FILE");
   arguments.choice("--method", request->method,
                    Choices<CountMethod>{{"auto", CountMethod::kAuto},
                                         {"lookup", CountMethod::kLookUp},

@@ -14,6 +14,7 @@ struct Request {
   std::string index;
   AnalyzerOptions analyzer;
   Resources resources;
+  bool json = false;
 };
 
 AnalyzerSettings settings_of(const Request& request) {
@@ -27,9 +28,11 @@ Command::Run define(Arguments& arguments) {
   arguments.option("--index", "INDEX", request->index, "Analyze as this index does");
   add_analyzer(arguments, request->analyzer);
   add_resources(arguments, request->resources);
+  arguments.flag("--json", request->json, "Print JSON: an array of terms for each line");
   return [request] {
     Output out;
-    tokenize_lines(STDIN_FILENO, settings_of(*request), request->resources.working_memory(), out);
+    tokenize_lines(STDIN_FILENO, settings_of(*request), request->resources.working_memory(),
+                   request->json, out);
     out.commit();
     return kDone;
   };
