@@ -1,4 +1,4 @@
-add_library(gpuidx_parallel STATIC common/parallel.cpp common/watch.cpp common/pipeline.cpp)
+add_library(gpuidx_parallel STATIC common/parallel.cpp common/watch.cpp common/team.cpp)
 target_link_libraries(gpuidx_parallel PRIVATE TBB::tbb)
 
 add_subdirectory(cpu)

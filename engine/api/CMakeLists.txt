@@ -1,11 +1,12 @@
 # The shared library. It takes every object of the targets listed here, since some of what it offers
 # is defined in them and called nowhere else.
-set(offering gpuidx_engine gpuidx_train gpuidx_vectors)
+set(offering gpuidx_classifier gpuidx_engine gpuidx_train gpuidx_vectors)
 
 add_library(gpuidx_shared SHARED
   arrays.cpp
   build_from.cpp
   index.cpp
+  maxent.cpp
   vectors.cpp)
 add_library(gpuidx::gpuidx ALIAS gpuidx_shared)
 foreach(target IN LISTS offering)

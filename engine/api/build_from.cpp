@@ -1,8 +1,6 @@
 #include "engine/api/build_from.h"
 
-#include <atomic>
-#include <future>
-
+#include "engine/api/feeding.h"
 #include "engine/error.h"
 
 namespace gpuidx {
@@ -16,27 +14,7 @@ BuildSummary build_from(const std::string& name, BuildOptions options,
   if (name.empty()) throw UsageError("the documents need a name");
   DocumentFeed feed(name, options.read);
   options.feed = &feed;
-  std::atomic<bool> build_failed = false;
-  std::future<BuildSummary> summary = std::async(std::launch::async, [&] {
-    try {
-      return build(options);
-    } catch (...) {
-      build_failed = true;
-      feed.abandon();
-      throw;
-    }
-  });
-  try {
-    feed.wait_until_open();  // so that a refusal wastes no documents
-    produce(feed);
-    feed.finish();
-  } catch (...) {
-    if (!build_failed) {
-      feed.abandon();
-      throw;  // the future waits for the build
-    }
-  }
-  return summary.get();
+  return run_fed(feed, produce, [&] { return build(options); });
 }
 
 }  // namespace gpuidx

@@ -15,7 +15,7 @@ namespace {
 constexpr ModelKind kMaxentKind{"maxent", 1};
 constexpr std::uint32_t kLabelsListed = 30;
 
-using StoredFeatures = std::tuple<ExampleFormat, std::uint32_t, Weighting>;
+using StoredFeatures = std::tuple<ExampleFormat, std::uint32_t, TermWeighting>;
 
 template <std::uint32_t kLabels>
 void sum_scores(const MaxentRows& rows, const double* weights,
@@ -67,11 +67,11 @@ Classifier::Classifier(const std::string& path)
   const auto [format, ngrams, weighting] = file_.record<StoredFeatures>("features");
   settings_ = {format, ngrams, weighting, file_.analyzer()};
   file_.require(format <= ExampleFormat::kRealEvents && ngrams >= 1 && ngrams <= kLongestNgram &&
-                weighting <= (is_text(format) ? Weighting::kPresence : Weighting::kCount));
+                weighting <= (is_text(format) ? TermWeighting::kPresence : TermWeighting::kCount));
   const auto keys = file_.array<FeatureKey>("keys");
   check_rows(keys.size());
   table_ = KeyTable(keys.size());
-  std::array<std::uint32_t, 4096> numbers;
+  std::array<std::uint32_t, 4096> numbers;  // which are just the keys' places
   for (std::size_t first = 0; first < keys.size(); first += numbers.size()) {
     table_.add(keys.subspan(first, std::min(numbers.size(), keys.size() - first)), numbers.data());
   }
@@ -104,12 +104,12 @@ void Classifier::require_fit_for(ExampleFormat format) const {
                        : "the model was trained on text, so it cannot label events");
 }
 
-Verdict Judge::verdict_on(const Examples& examples, std::size_t example) {
+Verdict Judge::verdict_on(const ExampleBatch& examples, std::size_t example) {
   const std::uint32_t begin = examples.begin_of(example);
   std::span features(features_.data() + begin, examples.list[example].end - begin);
   const float* const values = examples.values.empty() ? nullptr : examples.values.data() + begin;
-  const Weighting weighting = model_.settings_.weighting;
-  if (weighting == Weighting::kPresence) {
+  const TermWeighting weighting = model_.settings_.weighting;
+  if (weighting == TermWeighting::kPresence) {
     features = only_known(features);
     features = features.first(repeats_.remove_repeats(features, model_.features()));
   }

@@ -68,7 +68,7 @@ class Judge {
   explicit Judge(const Classifier& model) : model_(model), scores_(model.labels().size()) {}
 
   // Calls visit(example, verdict) for each in order. A verdict lasts for its call.
-  void judge(const Examples& examples, auto visit) {
+  void judge(const ExampleBatch& examples, auto visit) {
     features_.resize(examples.keys.size());
     model_.table_.find(examples.keys, features_.data());
     for (std::size_t i = 0; i < examples.list.size(); ++i) {
@@ -77,7 +77,7 @@ class Judge {
   }
 
  private:
-  Verdict verdict_on(const Examples& examples, std::size_t example);
+  Verdict verdict_on(const ExampleBatch& examples, std::size_t example);
 
   const Classifier& model_;
   std::vector<std::uint32_t> features_;
@@ -97,7 +97,7 @@ class BatchJudge {
   // Calls visit(document, verdict) for each that is an example. `input` is for messages.
   void judge(const DocumentBatch& batch, std::string_view input, auto visit) {
     reader_.read(batch, input, examples_);
-    judge_.judge(examples_, [&](const Examples::Example& example, const Verdict& verdict) {
+    judge_.judge(examples_, [&](const ExampleBatch::Example& example, const Verdict& verdict) {
       visit(example.document, verdict);
     });
   }
@@ -107,7 +107,7 @@ class BatchJudge {
 
  private:
   ExampleReader reader_;
-  Examples examples_;
+  ExampleBatch examples_;
   Judge judge_;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/classifier/classifier.h"
 #include "engine/error.h"
 #include "engine/input/account.h"
 
@@ -12,9 +13,7 @@ namespace gpuidx {
 PassSummary classify(const Classifier& model, const ClassifyOptions& options,
                      const LabellingVisitor& visit) {
   require_cpu(options.data.resources);
-  const ExampleFormat trained = model.settings().format;
-  const ExampleFormat format =
-      options.format.value_or(is_text(trained) ? ExampleFormat::kDocuments : trained);
+  const ExampleFormat format = options.format.value_or(unlabelled_format(model.settings().format));
   model.require_fit_for(format);
   const std::optional<std::uint32_t> wanted =
       options.label ? std::optional(model.number_of(*options.label)) : std::nullopt;

@@ -7,10 +7,12 @@
 #include <span>
 #include <string>
 
-#include "engine/classifier/classifier.h"
+#include "engine/classifier/examples.h"
 #include "engine/pass/document_pass.h"
 
 namespace gpuidx {
+
+class Classifier;
 
 struct ClassifyOptions {
   PassOptions data;

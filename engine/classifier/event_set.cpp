@@ -15,8 +15,13 @@ namespace {
 
 constexpr std::uint64_t kMostNumbered = std::uint64_t{1} << 31;  // examples, and features
 
-// A table that doubles holds its old slots too for a moment.
-std::uint64_t growing_table_bytes(std::size_t size) { return KeyTable::bytes_for(size) / 2 * 3; }
+constexpr std::size_t kKeysBetweenChecks = 8192;
+
+// A table that grows holds its old slots too for a moment.
+std::uint64_t peak_bytes(const KeyTable& table, std::size_t more) {
+  const std::uint64_t after = KeyTable::bytes_for(table.size() + more);
+  return after > KeyTable::bytes_for(table.size()) ? after / 2 * 3 : after;
+}
 
 }  // namespace
 
@@ -27,7 +32,7 @@ void refuse_for_memory(std::uint64_t examples) {
                   examples));
 }
 
-HashedExamples::HashedExamples(Examples all) : examples(std::move(all)) {
+HashedExamples::HashedExamples(ExampleBatch all) : examples(std::move(all)) {
   hashes.reserve(examples.list.size());
   for (std::size_t i = 0; i < examples.list.size(); ++i) {
     const std::size_t begin = examples.begin_of(i);
@@ -47,12 +52,11 @@ EventCollector::EventCollector(const FeatureSettings& settings, std::uint64_t me
 }
 
 void EventCollector::add(HashedExamples& some) {
-  Examples& examples = some.examples;
-  require_room(examples);
-  event_numbers_.resize(some.hashes.size());
-  event_table_.add(some.hashes, event_numbers_.data());
-  set_.events.reserve(event_table_.size());
+  ExampleBatch& examples = some.examples;
   set_.examples += examples.list.size();
+  event_numbers_.resize(some.hashes.size());
+  number(some.hashes, event_table_, event_numbers_.data());
+  set_.events.reserve(event_table_.size());
 
   // The keys of the new events close up, to be numbered all at once.
   const std::size_t first_event = set_.size;
@@ -76,14 +80,20 @@ void EventCollector::add(HashedExamples& some) {
   append_features(examples, first_event);
 }
 
-void EventCollector::require_room(const Examples& more) const {
-  const std::size_t features = feature_table_.size() + more.keys.size();
-  const std::size_t events = set_.size + more.list.size();
-  if (std::max(features, set_.examples + more.list.size()) >= kMostNumbered) {
-    throw TrainingError("there may be at most 2^31 examples, and as many features");
+// Numbers the keys in one of the two tables, while there is room.
+void EventCollector::number(std::span<const std::uint64_t> keys, KeyTable& table,
+                            std::uint32_t* numbers) {
+  const KeyTable& other = &table == &event_table_ ? feature_table_ : event_table_;
+  for (std::size_t first = 0; first < keys.size(); first += kKeysBetweenChecks) {
+    const auto some = keys.subspan(first, std::min(kKeysBetweenChecks, keys.size() - first));
+    if (std::max<std::uint64_t>(table.size(), set_.examples) >= kMostNumbered) {
+      throw TrainingError("there may be at most 2^31 examples, and as many features");
+    }
+    if (set_.bytes() + peak_bytes(table, some.size()) + peak_bytes(other, 0) > memory_) {
+      refuse_for_memory(set_.examples);
+    }
+    table.add(some, numbers + first);
   }
-  const std::uint64_t tables = growing_table_bytes(features) + growing_table_bytes(events);
-  if (set_.bytes() + tables > memory_) refuse_for_memory(set_.examples + more.list.size());
 }
 
 std::uint32_t EventCollector::label_number(std::string_view label) {
@@ -99,15 +109,15 @@ std::uint32_t EventCollector::label_number(std::string_view label) {
   return number;
 }
 
-void EventCollector::append_features(const Examples& examples, std::size_t first_event) {
+void EventCollector::append_features(const ExampleBatch& examples, std::size_t first_event) {
   const std::size_t count = examples.keys.size();
   std::uint32_t* added = set_.features.reserve(set_.occurrences + count) + set_.occurrences;
-  feature_table_.add(examples.keys, added);
+  number(examples.keys, feature_table_, added);
   if (set_.has_values) {
     std::copy_n(examples.values.begin(), count,
                 set_.values.reserve(set_.occurrences + count) + set_.occurrences);
   }
-  if (weighting_ == Weighting::kCount) {
+  if (weighting_ == TermWeighting::kCount) {
     set_.occurrences += count;
     return;
   }

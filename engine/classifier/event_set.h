@@ -53,9 +53,9 @@ struct EventSet {
 
 // Labelled examples, with a hash of each. Any thread may make them.
 struct HashedExamples {
-  explicit HashedExamples(Examples all);
+  explicit HashedExamples(ExampleBatch all);
 
-  Examples examples;
+  ExampleBatch examples;
   std::vector<std::uint64_t> hashes;
 };
 
@@ -70,12 +70,12 @@ class EventCollector {
   EventSet finish(std::uint64_t cutoff) &&;
 
  private:
-  void require_room(const Examples& more) const;
+  void number(std::span<const std::uint64_t> keys, KeyTable& table, std::uint32_t* numbers);
   std::uint32_t label_number(std::string_view label);
-  void append_features(const Examples& examples, std::size_t first_event);
+  void append_features(const ExampleBatch& examples, std::size_t first_event);
   void apply_cutoff(std::uint64_t cutoff);
 
-  Weighting weighting_;
+  TermWeighting weighting_;
   std::uint64_t memory_;
   EventSet set_;
   StringSet labels_;

@@ -46,7 +46,7 @@ std::string_view take_unicode_word(std::string_view& text) {
 }
 
 // False if the value is a number that no feature may have.
-bool add_real_feature(std::string_view word, Examples& examples) {
+bool add_real_feature(std::string_view word, ExampleBatch& examples) {
   const std::size_t sign = word.rfind('=');
   const std::string_view digits =
       sign == kNowhere || sign == 0 ? "" : without_prefix(word.substr(sign + 1), "+");
@@ -86,8 +86,8 @@ ReadOptions reading_for(ExampleFormat format, ReadOptions options) {
 
 FeatureKey key_of(std::string_view name) { return XXH3_64bits(name.data(), name.size()); }
 
-float shared_value(Weighting weighting, std::size_t features) {
-  return weighting == Weighting::kCount || features == 0 ? 1 : 1 / static_cast<float>(features);
+float shared_value(TermWeighting weighting, std::size_t features) {
+  return weighting == TermWeighting::kCount || features == 0 ? 1 : 1 / static_cast<float>(features);
 }
 
 std::size_t RepeatRemover::remove_repeats(std::span<std::uint32_t> features, std::size_t limit) {
@@ -120,7 +120,8 @@ ExampleReader::ExampleReader(const FeatureSettings& settings, ExampleFormat form
 
 ExampleReader::~ExampleReader() = default;
 
-void ExampleReader::read(const DocumentBatch& batch, std::string_view input, Examples& examples) {
+void ExampleReader::read(const DocumentBatch& batch, std::string_view input,
+                         ExampleBatch& examples) {
   examples.list.clear();
   examples.keys.clear();
   examples.values.clear();
@@ -133,7 +134,7 @@ void ExampleReader::read(const DocumentBatch& batch, std::string_view input, Exa
 }
 
 void ExampleReader::read_lines(const DocumentBatch& batch, std::string_view input,
-                               Examples& examples) {
+                               ExampleBatch& examples) {
   const bool is_doccat = format_ == ExampleFormat::kDoccat;
   if (is_doccat) unlabelled_ = batch.text;
   for (std::uint32_t i = 0; i < batch.size(); ++i) {
@@ -166,7 +167,7 @@ void ExampleReader::read_lines(const DocumentBatch& batch, std::string_view inpu
 // An n-gram may cross a line end, so that wrapping a text changes nothing. Under kPresence every
 // document also has the empty feature, which learns how common each label is.
 void ExampleReader::add_ngrams(std::string_view text, const DocumentBatch& batch,
-                               Examples& examples) {
+                               ExampleBatch& examples) {
   if (term_keys_.size() > most_terms_) {
     coder_->forget();
     term_keys_.clear();
@@ -174,13 +175,13 @@ void ExampleReader::add_ngrams(std::string_view text, const DocumentBatch& batch
   coder_->code(text, batch.ends);
   std::vector<FeatureKey>& keys = examples.keys;
   std::size_t most_keys = 0;
-  for (const Examples::Example& example : examples.list) {
+  for (const ExampleBatch::Example& example : examples.list) {
     most_keys += coder_->codes_of(example.document).size() * settings_.ngrams + 1;
   }
   keys.resize(most_keys);
   FeatureKey* out = keys.data();
-  for (Examples::Example& example : examples.list) {
-    if (settings_.weighting == Weighting::kPresence) *out++ = key_of("");
+  for (ExampleBatch::Example& example : examples.list) {
+    if (settings_.weighting == TermWeighting::kPresence) *out++ = key_of("");
     const FeatureKey* const terms = out;
     for (const std::uint32_t code : coder_->codes_of(example.document)) {
       if (code != TermCoder::kEndOfLine) *out++ = term_keys_[code];

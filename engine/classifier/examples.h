@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/export.h"
 #include "engine/input/document_batch.h"
 #include "engine/input/read_options.h"
 #include "storage/analyzer_settings.h"
@@ -23,9 +24,14 @@ enum class ExampleFormat : std::uint8_t { kDocuments, kDoccat, kEvents, kRealEve
 
 constexpr bool is_text(ExampleFormat format) { return format <= ExampleFormat::kDoccat; }
 
+// What a model that was trained on this format labels, unless it is told otherwise.
+constexpr ExampleFormat unlabelled_format(ExampleFormat trained) {
+  return is_text(trained) ? ExampleFormat::kDocuments : trained;
+}
+
 // "events", "real-events" or "doccat"; or a name of kFormatNames, which is set in `read`. Throws
 // UsageError for any other.
-ExampleFormat choose_format(std::string_view name, ReadOptions& read);
+GPUIDX_API ExampleFormat choose_format(std::string_view name, ReadOptions& read);
 
 // Sets the format that an ExampleReader needs its documents read in, and checks the other options.
 ReadOptions reading_for(ExampleFormat format, ReadOptions options);
@@ -35,13 +41,13 @@ using FeatureKey = std::uint64_t;
 
 FeatureKey key_of(std::string_view name);
 
-enum class Weighting : std::uint8_t {
+enum class TermWeighting : std::uint8_t {
   kCount,     // a feature's value is the times that it occurs
   kPresence,  // each distinct feature has the same value, and a document's values sum to 1
 };
 
 // The value of each of the `features` that a model knows of one example.
-float shared_value(Weighting weighting, std::size_t features);
+float shared_value(TermWeighting weighting, std::size_t features);
 
 inline constexpr std::uint32_t kLongestNgram = 5;
 
@@ -49,11 +55,11 @@ inline constexpr std::uint32_t kLongestNgram = 5;
 struct FeatureSettings {
   ExampleFormat format = ExampleFormat::kDocuments;  // of the training data
   std::uint32_t ngrams = 1;
-  Weighting weighting = Weighting::kCount;
+  TermWeighting weighting = TermWeighting::kCount;
   AnalyzerSettings analyzer;  // its stop words are left out
 };
 
-struct Examples {
+struct ExampleBatch {
   struct Example {
     std::uint32_t document;  // in the batch
     std::uint32_t end;       // of its keys
@@ -90,11 +96,11 @@ class ExampleReader {
   ~ExampleReader();
 
   // A blank line is no example. Throws FileError, naming `input`, for a line that is not allowed.
-  void read(const DocumentBatch& batch, std::string_view input, Examples& examples);
+  void read(const DocumentBatch& batch, std::string_view input, ExampleBatch& examples);
 
  private:
-  void read_lines(const DocumentBatch& batch, std::string_view input, Examples& examples);
-  void add_ngrams(std::string_view text, const DocumentBatch& batch, Examples& examples);
+  void read_lines(const DocumentBatch& batch, std::string_view input, ExampleBatch& examples);
+  void add_ngrams(std::string_view text, const DocumentBatch& batch, ExampleBatch& examples);
 
   const FeatureSettings& settings_;
   ExampleFormat format_;

@@ -4,15 +4,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/common/parallel.h"
-
 namespace gpuidx {
 namespace {
 
 // A block's scores, and the rows that its features touch, stay in the cache while it is counted.
 constexpr std::size_t kBlockScores = 1024;
 constexpr std::size_t kBlockOccurrences = 2048;
-constexpr std::size_t kLeastWorkOfAThread = 100'000;
+constexpr std::size_t kLeastWorkOfAThread = 50'000;
 
 // What an event costs beside its features, in occurrences, for each label.
 constexpr std::size_t kWorkOfAScore = 2;
@@ -26,15 +24,14 @@ double fixed_one_for(double total) { return total > 0 ? std::ldexp(1, 60 - std::
 }  // namespace
 
 Gis::Gis(const EventSet& set, GisSettings settings, unsigned threads, std::uint64_t memory)
-    : set_(set), settings_(settings), layout_(set, memory) {
-  threads = threads_within(threads, memory);
+    : set_(set), settings_(settings), layout_(set, memory), team_(threads_within(threads, memory)) {
   const std::size_t size = layout_.size() + kWeightPadding;
   weights_.reserve(size);
   observed_.reserve(size);
   if (settings.has_momentum) last_stepped_.reserve(size);
   observe();
   choose_fixed_point();
-  share_out(threads);
+  share_out();
 }
 
 unsigned Gis::threads_within(unsigned threads, std::uint64_t memory) const {
@@ -52,6 +49,7 @@ void Gis::observe() {
     double sum = 0;
     for (std::size_t at = first; at < first + event.size; ++at) {
       const double value = set_.value_at(event, at);
+      __builtin_prefetch(&observed_[layout_.start_of(set_.features[at + kFeaturesAhead / 2])], 1);
       observed_[layout_.place_of(set_.features[at], event.label)] += value * event.count;
       sum += value;
     }
@@ -68,33 +66,30 @@ void Gis::choose_fixed_point() {
     std::fill_n(&ones_[layout_.size()], kWeightPadding, 1);
   }
   double largest_total = 0;
-  const MaxentRows rows = layout_.rows();
-  rows.with_width([&](auto width) {
-    for (std::uint32_t feature = 0; feature < set_.keys.size(); ++feature) {
-      const std::size_t begin = rows.start_of<width()>(feature);
-      const std::size_t end = rows.start_of<width()>(feature + 1);
-      const double total = std::accumulate(&observed_[begin], &observed_[end], 0.0);
-      largest_total = std::max(largest_total, total);
-      if (set_.has_values) std::fill(&ones_[begin], &ones_[end], fixed_one_for(total));
-    }
-  });
+  for (std::uint32_t feature = 0; feature < set_.keys.size(); ++feature) {
+    const std::size_t begin = layout_.start_of(feature);
+    const std::size_t end = layout_.start_of(feature + 1);
+    const double total = std::accumulate(&observed_[begin], &observed_[end], 0.0);
+    largest_total = std::max(largest_total, total);
+    if (set_.has_values) std::fill(&ones_[begin], &ones_[end], fixed_one_for(total));
+  }
   fixed_.one = fixed_one_for(largest_total);
 }
 
 // Where a block ends depends on the events alone, since its fit is summed in floating point.
-void Gis::share_out(unsigned threads) {
+void Gis::share_out() {
   const std::size_t labels = set_.labels.size();
   const std::size_t most_events = std::max<std::size_t>(kBlockScores / labels, 1);
   const std::size_t work_of_event = labels * kWorkOfAScore;
   const std::size_t work = set_.occurrences + set_.size * work_of_event + 1;
-  crew_.resize(threads);
+  shares_.resize(threads());
   for (std::size_t begin = 0, first = 0; begin < set_.size;) {
     std::size_t end = begin;
     std::size_t last = first;
     while (end < std::min(set_.size, begin + most_events) && last < first + kBlockOccurrences) {
       last += set_.events[end++].size;
     }
-    Share& share = crew_[(first + begin * work_of_event) * threads / work];
+    Share& share = shares_[(first + begin * work_of_event) * threads() / work];
     if (share.end_block == 0) share.first_block = blocks_.size();
     blocks_.push_back({{&set_.events[begin], end - begin},
                        &set_.features[first],
@@ -103,7 +98,7 @@ void Gis::share_out(unsigned threads) {
     begin = end;
     first = last;
   }
-  for (Share& share : crew_) {
+  for (Share& share : shares_) {
     share.sums.reserve(layout_.size() + kWeightPadding);
     share.scratch.reserve(expectation_scratch(most_events, labels));
   }
@@ -119,8 +114,8 @@ GisFit Gis::iterate() {
 
 GisFit Gis::expect() {
   std::vector<EventFit> fits(blocks_.size());
-  run_in_parallel(threads(), threads(), [&](std::size_t thread) {
-    const Share& share = crew_[thread];
+  team_.run([&](std::size_t thread) {
+    const Share& share = shares_[thread];
     for (std::size_t block = share.first_block; block < share.end_block; ++block) {
       fits[block] = add_expectations(blocks_[block], layout_.rows(), weights_.data(), fixed_,
                                      share.sums.data(), share.scratch.data());
@@ -137,7 +132,7 @@ GisFit Gis::expect() {
 // Returns the sum of the weights' squares before the step.
 double Gis::scale() {
   std::vector<std::int64_t*> sums;
-  for (const Share& share : crew_) sums.push_back(share.sums.data());
+  for (const Share& share : shares_) sums.push_back(share.sums.data());
   const ScalingStep step{
       .weights = weights_.data(),
       .observed = observed_.data(),
@@ -151,7 +146,7 @@ double Gis::scale() {
   ++iterations_;
   const std::size_t size = layout_.size();
   std::vector<double> squares((size + kScalingRun - 1) / kScalingRun);
-  run_in_parallel(threads(), threads(), [&](std::size_t thread) {
+  team_.run([&](std::size_t thread) {
     const std::size_t end = squares.size() * (thread + 1) / threads();
     for (std::size_t run = squares.size() * thread / threads(); run < end; ++run) {
       const std::size_t first = run * kScalingRun;

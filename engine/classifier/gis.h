@@ -10,6 +10,7 @@
 
 #include "engine/classifier/event_set.h"
 #include "engine/classifier/weight_layout.h"
+#include "kernels/common/team.h"
 #include "kernels/cpu/gis_steps.h"
 #include "kernels/cpu/huge_array.h"
 
@@ -32,7 +33,7 @@ class Gis {
   // It uses the threads that fit in `memory` and have enough to do. Throws MemoryLimitError.
   Gis(const EventSet& set, GisSettings settings, unsigned threads, std::uint64_t memory);
 
-  unsigned threads() const { return crew_.size(); }
+  unsigned threads() const { return team_.size(); }
   MaxentRows rows() const { return layout_.rows(); }
   std::span<const double> weights() const { return {weights_.data(), layout_.size()}; }
 
@@ -51,13 +52,14 @@ class Gis {
   unsigned threads_within(unsigned threads, std::uint64_t memory) const;
   void observe();
   void choose_fixed_point();
-  void share_out(unsigned threads);
+  void share_out();
   GisFit expect();
   double scale();
 
   const EventSet& set_;
   const GisSettings settings_;
   const WeightLayout layout_;
+  Team team_;
   HugeArray<double> weights_;
   HugeArray<double> observed_;
   HugeArray<double> last_stepped_;
@@ -65,7 +67,7 @@ class Gis {
   FixedPoint fixed_;
   double largest_sum_ = 0;
   std::vector<EventBlock> blocks_;
-  std::vector<Share> crew_;
+  std::vector<Share> shares_;
   double iterations_ = 0;
 };
 

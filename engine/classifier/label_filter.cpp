@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <mutex>
 #include <vector>
 
-#include "engine/classifier/classifier.h"
+#include "engine/classifier/judge_pool.h"
 #include "engine/error.h"
 #include "engine/input/account.h"
 #include "engine/input/ascii.h"
@@ -19,23 +18,28 @@ constexpr std::uint64_t kFilterMiB = std::uint64_t{1} << 20;
 constexpr std::uint64_t kLeastForBuilding = 24 * kFilterMiB;
 constexpr std::uint64_t kLeastForJudging = 4 * kFilterMiB;
 constexpr std::uint64_t kMostForAJudge = 256 * kFilterMiB;
-// After a batch of more than this, a judge gives its buffers back.
-constexpr std::size_t kUsualBatchBytes = 2 * kFilterMiB;
+
+// For all the judges together: a part of what a build could spare.
+std::uint64_t judging_bytes(const Classifier& model, const Resources& resources) {
+  const std::uint64_t least = model.bytes() + kLeastForJudging + kLeastForBuilding;
+  const std::uint64_t memory = resources.working_memory();
+  if (memory < least) {
+    throw MemoryLimitError(fmt::format("--keep-if with this model needs at least --memory {}M",
+                                       (least + Resources::kBaseMemory) / kFilterMiB + 1));
+  }
+  return std::min(kLeastForJudging + (memory - least) / 4,
+                  resources.thread_count() * kMostForAJudge);
+}
 
 class LabelFilter final : public DocumentFilter {
  public:
-  LabelFilter(const KeepIf& rule, const Resources& resources) : rule_(rule), model_(rule.model) {
+  LabelFilter(const KeepIf& rule, const Resources& resources)
+      : rule_(rule),
+        model_(rule.model),
+        judging_bytes_(judging_bytes(model_, resources)),
+        judges_(model_, ExampleFormat::kDocuments, judging_bytes_ / resources.thread_count() / 2) {
     model_.require_fit_for(ExampleFormat::kDocuments);
     label_ = model_.number_of(rule.label);
-    const std::uint64_t least = model_.bytes() + kLeastForJudging + kLeastForBuilding;
-    const std::uint64_t memory = resources.working_memory();
-    if (memory < least) {
-      throw MemoryLimitError(fmt::format("--keep-if with this model needs at least --memory {}M",
-                                         (least + Resources::kBaseMemory) / kFilterMiB + 1));
-    }
-    const unsigned threads = resources.thread_count();
-    judging_bytes_ = std::min(kLeastForJudging + (memory - least) / 4, threads * kMostForAJudge);
-    coder_bytes_ = judging_bytes_ / threads / 2;
   }
 
   // By the model's contents, so that it may move but not change.
@@ -48,39 +52,21 @@ class LabelFilter final : public DocumentFilter {
   std::uint64_t bytes() const override { return model_.bytes() + judging_bytes_; }
 
   void apply(DocumentBatch& batch) const override {
-    std::unique_ptr<BatchJudge> judge = take_judge();
     std::vector<bool> is_rejected(batch.size());
-    judge->judge(batch, "", [&](std::uint32_t document, const Verdict& verdict) {
+    judges_.judge(batch, "", [&](std::uint32_t document, const Verdict& verdict) {
       is_rejected[document] = rule_.min_probability
                                   ? verdict.probabilities[label_] < *rule_.min_probability
                                   : verdict.label != label_;
     });
-    if (batch.text.size() <= kUsualBatchBytes) {
-      const std::lock_guard lock(mutex_);
-      idle_.push_back(std::move(judge));
-    }
-    judge.reset();
     batch.remove(is_rejected, reason::kOtherLabel);
   }
 
  private:
-  std::unique_ptr<BatchJudge> take_judge() const {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty()) {
-      return std::make_unique<BatchJudge>(model_, ExampleFormat::kDocuments, coder_bytes_);
-    }
-    std::unique_ptr<BatchJudge> judge = std::move(idle_.back());
-    idle_.pop_back();
-    return judge;
-  }
-
   KeepIf rule_;
   Classifier model_;
-  std::uint32_t label_;
   std::uint64_t judging_bytes_;
-  std::uint64_t coder_bytes_;
-  mutable std::mutex mutex_;
-  mutable std::vector<std::unique_ptr<BatchJudge>> idle_;
+  JudgePool judges_;
+  std::uint32_t label_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/export.h"
 #include "engine/input/document_filter.h"
 #include "engine/resources.h"
 
@@ -16,12 +17,12 @@ struct KeepIf {
   std::optional<double> min_probability{};
 
   // Of MODEL:LABEL, where either may hold a colon too. Throws UsageError.
-  static KeepIf parse(const std::string& text);
+  GPUIDX_API static KeepIf parse(const std::string& text);
 };
 
 // A filter for ReadOptions that keeps the documents to which a model gives a label. Throws
 // FileError for a bad model, UsageError for one of events or an unknown label, or MemoryLimitError.
-std::shared_ptr<const DocumentFilter> make_label_filter(const KeepIf& rule,
-                                                        const Resources& resources);
+GPUIDX_API std::shared_ptr<const DocumentFilter> make_label_filter(const KeepIf& rule,
+                                                                   const Resources& resources);
 
 }  // namespace gpuidx

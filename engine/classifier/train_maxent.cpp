@@ -16,6 +16,7 @@
 #include "engine/input/account.h"
 #include "engine/input/document_filter.h"
 #include "engine/train/training_run.h"
+#include "kernels/common/watch.h"
 
 namespace gpuidx {
 namespace {
@@ -45,7 +46,7 @@ FeatureSettings feature_settings_for(const MaxentOptions& options) {
   if (is_text(options.format)) {
     analyzer.stop_words = analyzer.stop_words.value_or("none");
     return {options.format, options.ngrams.value_or(kTextNgrams),
-            options.weighting.value_or(Weighting::kPresence), resolve(analyzer)};
+            options.weighting.value_or(TermWeighting::kPresence), resolve(analyzer)};
   }
   if (options.ngrams || options.weighting || analyzer.tokenizer || analyzer.keep_case ||
       analyzer.stemmer || analyzer.stop_words) {
@@ -53,7 +54,7 @@ FeatureSettings feature_settings_for(const MaxentOptions& options) {
         "events are taken as they are written; --ngrams, --weighting and the analyzer's options "
         "are for text");
   }
-  return {options.format, 1, Weighting::kCount, {}};
+  return {options.format, 1, TermWeighting::kCount, {}};
 }
 
 // Unlabelled documents go before they are read, which spares closing up their keys.
@@ -69,23 +70,15 @@ class LabelledOnly final : public DocumentFilter {
   }
 };
 
-PassOptions pass_options_for(const MaxentOptions& options) {
-  PassOptions data = options.data;
-  data.read = reading_for(options.format, data.read);
-  if (options.format == ExampleFormat::kDocuments) {
-    if (data.read.label_field.empty()) data.read.label_field = "label";
-    data.read.filter = std::make_shared<LabelledOnly>();
-  }
-  return data;
-}
-
 EventSet read_events(const MaxentOptions& options, const FeatureSettings& settings,
                      PassSummary& summary) {
   // The events get most of the memory, and the pass what it needs of the rest.
   constexpr std::uint64_t kLeastForReading = std::uint64_t{20} << 20;
   const std::uint64_t memory = options.data.resources.working_memory();
   const std::uint64_t for_events = memory - std::max(memory / 4, kLeastForReading);
-  const DocumentPass pass(pass_options_for(options), for_events);
+  PassOptions data = options.data;
+  data.read = training_reading(options);
+  const DocumentPass pass(std::move(data), for_events);
   EventCollector collector(settings, for_events);
   std::deque<ExampleReader> readers;
   while (readers.size() < pass.workers()) {
@@ -93,7 +86,7 @@ EventSet read_events(const MaxentOptions& options, const FeatureSettings& settin
   }
   ExampleTally tally;
   summary = pass.run([&](unsigned worker, const PassBatch& batch) {
-    Examples examples;
+    ExampleBatch examples;
     readers[worker].read(batch, batch.input, examples);
     return [&, some = HashedExamples(std::move(examples))]() mutable {
       tally.add(batch, some.examples.list.size(), some.examples.without_value);
@@ -122,6 +115,7 @@ void iterate_to_the_end(Gis& gis, const MaxentOptions& options, MaxentSummary& s
   double last_objective = -HUGE_VAL;
   bool is_finite = true;
   while (is_finite && summary.last.number < options.iterations && !summary.converged) {
+    check_watch();
     const GisFit fit = gis.iterate();
     is_finite = std::isfinite(fit.objective);
     summary.last = {summary.last.number + 1, fit.log_likelihood,
@@ -140,6 +134,15 @@ void iterate_to_the_end(Gis& gis, const MaxentOptions& options, MaxentSummary& s
 
 }  // namespace
 
+ReadOptions training_reading(const MaxentOptions& options) {
+  ReadOptions read = reading_for(options.format, options.data.read);
+  if (options.format == ExampleFormat::kDocuments) {
+    if (read.label_field.empty()) read.label_field = "label";
+    read.filter = std::make_shared<LabelledOnly>();
+  }
+  return read;
+}
+
 MaxentSummary train_maxent(const MaxentOptions& options) {
   check_options(options);
   const FeatureSettings settings = feature_settings_for(options);
@@ -149,7 +152,7 @@ MaxentSummary train_maxent(const MaxentOptions& options) {
   malloc_trim(0);
   require_something_to_learn(set, options.cutoff);
 
-  const bool by_presence = settings.weighting == Weighting::kPresence;
+  const bool by_presence = settings.weighting == TermWeighting::kPresence;
   const Resources& resources = options.data.resources;
   Gis gis(set,
           {options.sigma.value_or(by_presence ? kTextSigma : 0),

@@ -32,7 +32,7 @@ struct MaxentOptions {
   // For text alone. No word is a stop word unless the analyzer's options say so.
   AnalyzerOptions analyzer;
   std::optional<std::uint32_t> ngrams;
-  std::optional<Weighting> weighting;
+  std::optional<TermWeighting> weighting;
 
   std::function<void(const MaxentIteration&)> on_iteration;  // may throw
 };
@@ -49,6 +49,9 @@ struct MaxentSummary {
 
 // Writes the model, or throws and writes nothing: TrainingError if there are no examples, no
 // features or just one label, or if training diverges.
-MaxentSummary train_maxent(const MaxentOptions& options);
+GPUIDX_API MaxentSummary train_maxent(const MaxentOptions& options);
+
+// How it reads its data.
+ReadOptions training_reading(const MaxentOptions& options);
 
 }  // namespace gpuidx

@@ -20,10 +20,14 @@ class WeightLayout {
   std::size_t size() const { return size_; }
   std::uint64_t bytes() const { return starts_.size() * 4 + label_of_.size() * sizeof(LabelId); }
 
+  // Of a feature's row, or of what would follow the last.
+  std::size_t start_of(std::uint32_t feature) const {
+    return starts_.empty() ? std::size_t{feature} * labels_ : starts_[feature];
+  }
+
   // Of a pair that the events have.
   std::size_t place_of(std::uint32_t feature, std::uint32_t label) const {
-    if (starts_.empty()) return std::size_t{feature} * labels_ + label;
-    return place_in_row(feature, label);
+    return starts_.empty() ? start_of(feature) + label : place_in_row(feature, label);
   }
 
  private:

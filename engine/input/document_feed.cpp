@@ -30,7 +30,8 @@ class Parcel {
 
   void add(const Document& document) {
     strings_.bytes.push_back('\n');  // so that an empty document has an offset of its own
-    for (const auto part : {document.text, document.id, document.url, document.languages}) {
+    for (const auto part :
+         {document.text, document.id, document.url, document.languages, document.label}) {
       strings_.push_back(part);
     }
   }
@@ -38,7 +39,7 @@ class Parcel {
   Document operator[](std::size_t i) const {
     const std::size_t first = i * kParts;
     return {strings_[first].substr(1), strings_[first + 1], strings_[first + 2],
-            strings_[first + 3]};
+            strings_[first + 3], strings_[first + 4]};
   }
 
   std::size_t size() const { return strings_.size() / kParts; }
@@ -47,7 +48,7 @@ class Parcel {
   std::size_t memory() const { return bytes().size() + strings_.size() * sizeof(std::uint32_t); }
 
  private:
-  static constexpr std::size_t kParts = 4;
+  static constexpr std::size_t kParts = 5;
 
   StringList strings_;
 };
@@ -221,8 +222,8 @@ const std::string& DocumentFeed::name() const { return state_->name; }
 
 void DocumentFeed::add(const Document& document) {
   ++state_->documents;
-  const std::size_t size =
-      document.text.size() + document.id.size() + document.url.size() + document.languages.size();
+  const std::size_t size = document.text.size() + document.id.size() + document.url.size() +
+                           document.languages.size() + document.label.size();
   if (size >= kMaxRecordBytes) {
     throw FileError(fmt::format("{}: document {} has {} bytes, over the limit of {} MiB", name(),
                                 state_->documents, size, kMaxRecordBytes >> 20));

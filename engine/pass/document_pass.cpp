@@ -10,7 +10,8 @@
 
 #include "engine/error.h"
 #include "engine/input/account.h"
-#include "kernels/common/pipeline.h"
+#include "engine/input/document_feed.h"
+#include "kernels/common/team.h"
 
 namespace gpuidx {
 namespace {
@@ -35,13 +36,17 @@ struct PassSlot {
 // The pipeline's first stage.
 class PassReader {
  public:
-  PassReader(std::span<const InputFile> files, const ReadOptions& options, const ReadLimits& limits)
+  PassReader(std::span<const InputFile> files, const PassOptions& options, const ReadLimits& limits)
       : unread_(files), options_(options), limits_(limits) {}
 
   bool read(PassSlot& slot) {
     if (unread_.empty()) return false;
     const InputFile& file = unread_.front();
-    if (source_ == nullptr) source_ = open_source(file.path, options_, limits_, {}, file.name);
+    if (source_ == nullptr) {
+      const bool is_fed = options_.feed != nullptr && unread_.size() == 1;
+      source_ = is_fed ? options_.feed->open(limits_, {})
+                       : open_source(file.path, options_.read, limits_, {}, file.name);
+    }
     const bool has_chunk = source_->read(slot.chunk);
     slot.batch.input = file.name;
     slot.stored_bytes = bytes_of_earlier_files_ + source_->stored_bytes_read();
@@ -56,7 +61,7 @@ class PassReader {
 
  private:
   std::span<const InputFile> unread_;
-  const ReadOptions& options_;
+  const PassOptions& options_;
   const ReadLimits& limits_;
   std::unique_ptr<Source> source_;
   std::uint64_t bytes_of_earlier_files_ = 0;
@@ -122,6 +127,9 @@ DocumentPass::DocumentPass(PassOptions options, std::uint64_t held_bytes,
     : options_(std::move(options)) {
   validate(options_.read);
   files_ = list_inputs(options_.inputs, "");
+  if (const DocumentFeed* feed = options_.feed) {
+    files_.push_back({.name = feed->name(), .path = feed->name(), .is_stream = true});
+  }
   if (files_.empty()) throw FileError("the inputs hold no files, and so no documents");
 
   const std::uint64_t memory = options_.resources.working_memory();
@@ -141,7 +149,7 @@ DocumentPass::DocumentPass(PassOptions options, std::uint64_t held_bytes,
 
 PassSummary DocumentPass::run(const Work& work) const {
   std::vector<PassSlot> slots(kBatchesPerWorker * workers_);
-  PassReader reader(files_, options_.read, limits_);
+  PassReader reader(files_, options_, limits_);
   PassLedger ledger(files_, options_);
   const auto parse_and_work = [&](std::size_t place, unsigned worker) {
     PassSlot& slot = slots[place];
@@ -149,10 +157,10 @@ PassSummary DocumentPass::run(const Work& work) const {
     slot.chunk.parse(slot.batch);
     if (slot.batch.size() > 0) slot.deliver = work(worker, slot.batch);
   };
-  run_pipeline(slots.size(), workers_,
-               {.read = [&](std::size_t place) { return reader.read(slots[place]); },
-                .work = parse_and_work,
-                .deliver = [&](std::size_t place) { ledger.settle(slots[place]); }});
+  Team(workers_).run_pipeline(slots.size(),
+                              {.read = [&](std::size_t place) { return reader.read(slots[place]); },
+                               .work = parse_and_work,
+                               .deliver = [&](std::size_t place) { ledger.settle(slots[place]); }});
 
   PassSummary summary = ledger.take_summary();
   summary.threads = workers_;

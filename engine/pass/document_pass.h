@@ -16,12 +16,15 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/export.h"
 #include "engine/input/document_batch.h"
 #include "engine/input/input_list.h"
 #include "engine/input/source.h"
 #include "engine/resources.h"
 
 namespace gpuidx {
+
+class DocumentFeed;
 
 struct PassProgress {
   std::uint64_t stored_bytes = 0;  // read from the files, as they are on disk
@@ -31,6 +34,7 @@ struct PassProgress {
 
 struct PassOptions {
   std::vector<std::string> inputs;  // files, folders, or "-"
+  DocumentFeed* feed = nullptr;     // one more input, after those
   ReadOptions read;
   bool fail_on_damage = false;
   Resources resources;
@@ -51,7 +55,7 @@ struct PassBatch : DocumentBatch {
   std::string_view input;  // as the user named it
 
   // Its id, else its URL, else its place: the name that an index would give it.
-  std::string name_of(std::size_t document) const;
+  GPUIDX_API std::string name_of(std::size_t document) const;
 };
 
 class DocumentPass {

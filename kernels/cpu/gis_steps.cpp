@@ -20,6 +20,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::CappedTag<double, kWeightPadding>;
 using DoubleVector = hn::Vec<Doubles>;
 
+// Of std::max the compiler makes a branch, which is mispredicted half the time.
+HWY_INLINE double larger_of(double a, double b) {
+  const hn::CappedTag<double, 1> tag;
+  return hn::GetLane(hn::Max(hn::Set(tag, a), hn::Set(tag, b)));
+}
+
 // A block is scored, then exponentiated as one array, then counted, so that a few labels fill the
 // vectors as well as many do. `kLabels` is as in MaxentRows.
 template <std::uint32_t kLabels, bool kHasValues>
@@ -53,7 +59,7 @@ class BlockPass {
   HWY_INLINE void fetch_ahead(const std::uint32_t* features, const double* weights,
                               const std::int64_t* sums) const {
     const std::size_t start = rows_.start_of<kLabels>(features[kFeaturesAhead / 2]);
-    __builtin_prefetch(weights + start);
+    __builtin_prefetch(weights + start, 0, 2);
     __builtin_prefetch(sums + start, 1, 2);
     if constexpr (kLabels == 0) {
       __builtin_prefetch(rows_.label_of.data() + start);
@@ -79,7 +85,7 @@ class BlockPass {
         });
       }
       double best = sum[0];
-      for (std::size_t label = 1; label < labels(); ++label) best = std::max(best, sum[label]);
+      for (std::size_t label = 1; label < labels(); ++label) best = larger_of(best, sum[label]);
       for (std::size_t label = 0; label < labels(); ++label) {
         scores[label] = (sum[label] - best) * event.value;
       }

@@ -17,7 +17,7 @@ struct MaxentEvent {
 };
 
 // This many more features, of any valid numbers, can be read after a block's last.
-inline constexpr std::size_t kFeaturesAhead = 32;
+inline constexpr std::size_t kFeaturesAhead = 128;
 
 struct EventBlock {
   std::span<const MaxentEvent> events;

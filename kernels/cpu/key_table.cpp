@@ -7,8 +7,8 @@
 namespace gpuidx {
 namespace {
 
-constexpr std::size_t kKeysAtOnce = 1024;
-constexpr std::size_t kKeysAhead = 24;
+constexpr std::size_t kKeysAtOnce = 4096;
+constexpr std::size_t kKeysAhead = 64;
 
 // At most half of the slots are in use.
 unsigned slot_bits_for(std::size_t size) { return std::bit_width(2 * (size + kKeysAtOnce) - 1); }

@@ -4,6 +4,7 @@
 #include <random>
 #include <sstream>
 
+#include "engine/classifier/classifier.h"
 #include "engine/classifier/classify.h"
 #include "engine/classifier/train_maxent.h"
 #include "tests/classifier/plain_gis.h"
@@ -94,7 +95,7 @@ class MaxentTraining : public testing::Test {
     options.momentum = rules.momentum;
     if (format == kDoccat) {
       options.ngrams = ngrams;
-      options.weighting = rules.by_presence ? Weighting::kPresence : Weighting::kCount;
+      options.weighting = rules.by_presence ? TermWeighting::kPresence : TermWeighting::kCount;
     }
     train_maxent(options);
     for (Event& event : events) {

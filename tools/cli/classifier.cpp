@@ -6,6 +6,7 @@
 #include <charconv>
 #include <memory>
 
+#include "engine/classifier/classifier.h"
 #include "engine/classifier/classify.h"
 #include "engine/classifier/train_maxent.h"
 #include "engine/json.h"
@@ -107,10 +108,10 @@ Command::Run define_train(Arguments& arguments) {
         options.ngrams = std::min<std::uint64_t>(parse_count(text), kLongestNgram + 1);
       },
       "Runs of up to N terms are a text's features; default: 2");
-  arguments.choice(
-      "--weighting", options.weighting,
-      Choices<Weighting>{{"presence", Weighting::kPresence}, {"count", Weighting::kCount}},
-      "count is OpenNLP's, and has the defaults of events; default: presence");
+  arguments.choice("--weighting", options.weighting,
+                   Choices<TermWeighting>{{"presence", TermWeighting::kPresence},
+                                          {"count", TermWeighting::kCount}},
+                   "count is OpenNLP's, and has the defaults of events; default: presence");
   add_analyzer(arguments, options.analyzer, "Words to leave out; default: none");
   add_on_error(arguments, options.data.fail_on_damage);
   add_resources(arguments, options.data.resources);

@@ -15,6 +15,7 @@ endif()
 nanobind_add_module(gpuidx_python STABLE_ABI NB_DOMAIN gpuidx NB_SUPPRESS_WARNINGS
   binding/build.cpp
   binding/call.cpp
+  binding/classifier.cpp
   binding/documents.cpp
   binding/index.cpp
   binding/module.cpp

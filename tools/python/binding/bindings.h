@@ -6,6 +6,7 @@
 namespace gpuidx::python {
 
 void bind_build(nanobind::module_& module);
+void bind_classifier(nanobind::module_& module);
 void bind_index(nanobind::module_& module);
 void bind_vectors(nanobind::module_& module);
 

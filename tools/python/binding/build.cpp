@@ -9,8 +9,10 @@ namespace {
 BuildOptions build_options(nb::handle index, const nb::dict& given, Call& call) {
   BuildOptions options;
   options.index = to_path(index);
+  std::optional<KeepIf> keep_if;
   Options(given)
       .read(options.read)
+      .keep_if(keep_if)
       .read(options.analyzer)
       .read(options.resources)
       .read(options.shard)
@@ -19,6 +21,9 @@ BuildOptions build_options(nb::handle index, const nb::dict& given, Call& call) 
       .read("dedup", options.dedup)
       .read("commit_every", options.commit_seconds)
       .finish();
+  if (keep_if) {
+    options.read.filter = call.run([&] { return make_label_filter(*keep_if, options.resources); });
+  }
   options.on_progress = [&call](const BuildProgress& now) {
     call.report("indexing", now.stored_bytes, now.total_bytes,
                 std::to_string(now.documents) + " documents");

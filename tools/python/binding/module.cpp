@@ -49,6 +49,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   module.attr("version") = GPUIDX_VERSION;
   bind_build(module);
+  bind_classifier(module);
   bind_index(module);
   bind_vectors(module);
 }

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace gpuidx::python {
+namespace {
+
+bool is_pair(nb::handle value) {
+  return (nb::isinstance<nb::tuple>(value) || nb::isinstance<nb::list>(value)) &&
+         nb::len(value) == 2;
+}
+
+}  // namespace
 
 Options& Options::read(const char* name, std::string& text) {
   const nb::object value = take(name);
@@ -98,12 +106,28 @@ Options& Options::read(CooccurrenceWindow& window) {
 Options& Options::read(Shard& shard) {
   const nb::object value = take("shard");
   if (value.is_none()) return *this;
-  const bool is_pair =
-      (nb::isinstance<nb::tuple>(value) || nb::isinstance<nb::list>(value)) && nb::len(value) == 2;
-  if (!is_pair || !nb::try_cast(value[0], shard.part) || !nb::try_cast(value[1], shard.parts)) {
+  if (!is_pair(value) || !nb::try_cast(value[0], shard.part) ||
+      !nb::try_cast(value[1], shard.parts)) {
     refuse("shard", value, "a pair such as (0, 4)");
   }
   return *this;
+}
+
+Options& Options::keep_if(std::optional<KeepIf>& rule) {
+  const nb::object value = take("keep_if");
+  if (value.is_none()) {
+    if (has("min_probability")) throw UsageError("min_probability needs keep_if");
+    take("min_probability");
+    return *this;
+  }
+  if (nb::isinstance<nb::str>(value)) {
+    rule = KeepIf::parse(to_text(value));
+  } else if (is_pair(value)) {
+    rule = KeepIf{to_path(value[0]), to_text(nb::str(nb::object(value[1])))};
+  } else {
+    refuse("keep_if", value, "a pair of a model and a label");
+  }
+  return read("min_probability", rule->min_probability);
 }
 
 Options& Options::on_error(bool& fail_on_damage) {

@@ -61,6 +61,7 @@ class Options {
   Options& read(CorpusOptions& corpus);
   Options& read(CooccurrenceWindow& window);
   Options& read(Shard& shard);
+  Options& keep_if(std::optional<KeepIf>& rule);
   Options& on_error(bool& fail_on_damage);
 
   bool has(const char* name) const { return left_.contains(name) && !left_[name].is_none(); }

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gpuidx import _core
 from gpuidx.building import BuildSummary, build, merge, tokenize
+from gpuidx.classifier import Classifier, Labelled, MaxentSummary, Prediction, train_maxent
 from gpuidx.errors import (
     DamagedInputWarning,
     DeviceError,
@@ -32,6 +33,7 @@ __version__: str = _core.version
 
 __all__ = [
     "BuildSummary",
+    "Classifier",
     "Contrast",
     "DamagedInputWarning",
     "DeviceError",
@@ -42,8 +44,11 @@ __all__ = [
     "Hit",
     "IncompleteIndexWarning",
     "Index",
+    "Labelled",
+    "MaxentSummary",
     "MemoryLimitError",
     "Neighbour",
+    "Prediction",
     "Progress",
     "QueryWarning",
     "StorageError",
@@ -59,6 +64,7 @@ __all__ = [
     "prefix",
     "tokenize",
     "train",
+    "train_maxent",
 ]
 
 

@@ -29,6 +29,8 @@ LIKE_A_PATH = re.compile(
 class BuildOptions(ReadOptions, AnalyzerOptions, ResourceOptions, total=False):
     counts_only: bool
     dedup: bool
+    keep_if: tuple[StrPath, str | int] | str | None  # a Classifier or its path, and a label
+    min_probability: float | None
     shard: tuple[int, int] | None
     commit_every: float | None
 
@@ -100,8 +102,8 @@ def build(
     added. One with no id or URL is known as `name`:N, counting from 1.
 
     Options: format, text_field, id_field, url_field, encoding, lang, on_error; tokenizer,
-    keep_case, stem, stopwords; counts_only, dedup, shard, commit_every; device, gpus, threads,
-    memory.
+    keep_case, stem, stopwords; keep_if, min_probability; counts_only, dedup, shard, commit_every;
+    device, gpus, threads, memory.
 
     After an exception or Ctrl-C the index is at its last commit, and the same call goes on from it.
     """

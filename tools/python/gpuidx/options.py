@@ -24,14 +24,17 @@ class AnalyzerOptions(TypedDict, total=False):
     stopwords: StrPath | None  # "english", "none" or a file
 
 
-class ReadOptions(TypedDict, total=False):
-    format: Literal["auto", "warc", "arc", "jsonl", "parquet", "html", "text", "lines"] | None
+class RecordOptions(TypedDict, total=False):
     text_field: str | None
     id_field: str | None
     url_field: str | None
     encoding: str | None
     lang: str | Iterable[str] | None
     on_error: Literal["skip", "fail"] | None
+
+
+class ReadOptions(RecordOptions, total=False):
+    format: Literal["auto", "warc", "arc", "jsonl", "parquet", "html", "text", "lines"] | None
 
 
 class VocabularyOptions(TypedDict, total=False):
