@@ -4,6 +4,7 @@ project(gpuidx VERSION 0.1.0 LANGUAGES C CXX)
 option(GPUIDX_CUDA "Build the CUDA path if a toolkit is found" ON)
 option(GPUIDX_TESTS "Build the tests" ON)
 option(GPUIDX_BENCH "Build the benchmark programs" ON)
+option(GPUIDX_BUNDLE "Install copies of the shared libraries that gpuidx needs" ON)
 option(GPUIDX_UNITY "Compile several files at once: quicker from scratch, slower after an edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,7 +23,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
 include_directories(${PROJECT_SOURCE_DIR})
 
+set(GPUIDX_LICENSES share/doc/gpuidx/licenses)
 include(cmake/libraries.cmake)
+include(cmake/stemmer.cmake)
 include(cmake/cuda.cmake)
 
 add_subdirectory(kernels)
@@ -37,6 +40,7 @@ if(GPUIDX_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/install.cmake)
 
 # Most of a file's compile and lint time goes to the same library headers, so these targets are
 # compiled several files at once. Their files' private names must differ.

@@ -1,13 +1,20 @@
 # The libraries that more than one folder uses. Each folder finds its own others.
 
+# A conda environment's compiler goes with its libraries, not the system's.
+cmake_path(SET compiler_prefix NORMALIZE ${CMAKE_CXX_COMPILER}/../..)
+if(EXISTS ${compiler_prefix}/conda-meta)
+  set(GPUIDX_CONDA ON)
+  list(APPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
-# Defines the target lib::NAME for a library; the other arguments are what its static form needs.
-# Programs get that form where the system has it, since a query takes less time than the loader needs
+# Defines the target lib::NAME for a library; the other arguments are what Debian's static form of it
+# needs. Programs get that form where they can, since a query takes less time than the loader needs
 # for large shared libraries. Shared libraries get the shared one, as the static is seldom PIC.
 function(gpuidx_find_library name header)
   if(TARGET lib::${name})
@@ -17,7 +24,8 @@ function(gpuidx_find_library name header)
   find_library(${name}_SHARED_LIBRARY ${name} REQUIRED)
   cmake_path(GET ${name}_SHARED_LIBRARY PARENT_PATH folder)
   set(for_programs ${${name}_SHARED_LIBRARY})
-  if(EXISTS ${folder}/lib${name}.a)
+  if(folder MATCHES ^/usr/lib/ AND EXISTS ${folder}/lib${name}.a)
+    set_property(GLOBAL APPEND PROPERTY GPUIDX_COMPILED_IN ${folder}/lib${name}.a)
     set(for_programs lib::${name}_static)
     add_library(${for_programs} STATIC IMPORTED GLOBAL)
     set_target_properties(${for_programs} PROPERTIES

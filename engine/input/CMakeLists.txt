@@ -29,6 +29,14 @@ endif()
 
 # Parquet is read through a module, on the libraries of a pyarrow wheel or of an installed Arrow.
 set(GPUIDX_ARROW_DIR ${PROJECT_BINARY_DIR}/arrow/pyarrow CACHE PATH "What tools/get-arrow unpacked")
+if(SKBUILD AND NOT GPUIDX_CONDA)  # pip has installed one, in another folder for each build
+  find_package(Python REQUIRED)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import pyarrow; print(pyarrow.__path__[0])"
+    OUTPUT_VARIABLE pyarrow OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(pyarrow)
+    set(GPUIDX_ARROW_DIR ${pyarrow} CACHE PATH "" FORCE)
+  endif()
+endif()
 file(GLOB arrow_libraries CONFIGURE_DEPENDS
   ${GPUIDX_ARROW_DIR}/libparquet.so.* ${GPUIDX_ARROW_DIR}/libarrow.so.*)
 if(NOT arrow_libraries)

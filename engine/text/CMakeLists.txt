@@ -1,5 +1,3 @@
-gpuidx_find_library(stemmer libstemmer.h)
-
 add_executable(make_char_tables make_char_tables.cpp)
 target_link_libraries(make_char_tables PRIVATE fmt::fmt ICU::uc)
 set_target_properties(make_char_tables PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)

@@ -26,6 +26,17 @@ target_compile_options(${nanobind} PRIVATE -Wno-shadow)
 target_compile_definitions(gpuidx_python PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuidx_python PRIVATE gpuidx::gpuidx)
 
+# It needs only libc, and so starts in no time.
+add_executable(gpuidx_launcher launcher.cpp)
+target_compile_definitions(gpuidx_launcher PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
+target_link_options(gpuidx_launcher PRIVATE LINKER:--as-needed)
+set_target_properties(gpuidx_launcher PROPERTIES OUTPUT_NAME gpuidx RUNTIME_OUTPUT_DIRECTORY .)
+if(SKBUILD)
+  install(TARGETS gpuidx_launcher DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  file(GLOB license ${nanobind_folder}/../../nanobind-*.dist-info/licenses/*)
+  install(FILES ${license} DESTINATION ${GPUIDX_LICENSES}/nanobind)
+endif()
+
 set(package ${PROJECT_BINARY_DIR}/python/gpuidx)
 set_target_properties(gpuidx_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package}/bin)

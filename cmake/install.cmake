@@ -1,0 +1,77 @@
+# What `cmake --install` puts in a prefix, CPack in a tarball, and pip in the package's folder:
+#
+#   bin/                    the programs
+#   include/gpuidx/         gpuidx.h, and the headers that it includes
+#   lib/                    libgpuidx.so, and cmake/gpuidx for find_package
+#   lib/gpuidx/             the Parquet module, and the bundled libraries
+#   share/doc/gpuidx/       the manual, and the licences of what is bundled
+#
+# The tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+set(binaries "")
+
+# `run_path` is where it finds its libraries. The other arguments go to install().
+function(gpuidx_install_binary target folder run_path)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  list(TRANSFORM run_path PREPEND $ORIGIN/)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${run_path}")
+  if(NOT GPUIDX_BUNDLE)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+  install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
+  set(binaries ${binaries} ${folder}/$<TARGET_FILE_NAME:${target}> PARENT_SCOPE)
+endfunction()
+
+if(SKBUILD)
+  set(no_links LIBRARY NAMELINK_SKIP)  # a wheel would hold each as a copy
+endif()
+gpuidx_install_binary(gpuidx bin ../lib/gpuidx)
+gpuidx_install_binary(gpuidx-mpi bin ../lib/gpuidx)
+gpuidx_install_binary(gpuidx_shared lib gpuidx EXPORT gpuidx ${no_links})
+gpuidx_install_binary(gpuidx_parquet lib/gpuidx .)
+if(SKBUILD)
+  gpuidx_install_binary(gpuidx_python . lib)
+endif()
+if(TARGET gpuidx-mpi)  # MPI is the machine's own, and is never bundled
+  set_target_properties(gpuidx-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
+install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])")
+install(SCRIPT cmake/install_headers.cmake)
+target_include_directories(gpuidx_shared INTERFACE $<INSTALL_INTERFACE:include>)
+install(EXPORT gpuidx NAMESPACE gpuidx:: FILE gpuidxConfig.cmake DESTINATION lib/cmake/gpuidx)
+write_basic_package_version_file(gpuidxConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/gpuidxConfigVersion.cmake DESTINATION lib/cmake/gpuidx)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/gpuidx)
+install(DIRECTORY docs DESTINATION share/doc/gpuidx)
+
+if(GPUIDX_BUNDLE)
+  get_property(compiled_in GLOBAL PROPERTY GPUIDX_COMPILED_IN)
+  install(CODE "
+    set(binaries [[${binaries}]])
+    set(program [[$<TARGET_FILE:gpuidx>]])
+    set(libraries [[$<TARGET_FILE:gpuidx_shared>]])
+    set(compiled_in [[${compiled_in};${CLI11_DIR}/CLI11Config.cmake]])
+    set(licenses [[${GPUIDX_LICENSES}]])")
+  if(TARGET gpuidx_parquet)
+    install(CODE "list(APPEND libraries [[$<TARGET_FILE:gpuidx_parquet>]])")
+  endif()
+  install(SCRIPT cmake/bundle.cmake)
+
+  file(GLOB arrow_licenses ${GPUIDX_ARROW_DIR}-*.dist-info/licenses/*)
+  install(FILES ${arrow_licenses} DESTINATION ${GPUIDX_LICENSES}/arrow)
+  if(GPUIDX_HAS_CUDA)
+    file(GLOB cuda_licenses ${CUDAToolkit_BIN_DIR}/../EULA.txt ${CUDAToolkit_BIN_DIR}/../LICENSE*)
+    install(FILES ${cuda_licenses} DESTINATION ${GPUIDX_LICENSES}/cuda)
+  endif()
+endif()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

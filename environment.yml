@@ -1,0 +1,42 @@
+# All that building gpuidx needs, without root. See docs/install.md.
+name: gpuidx
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake
+  - cxx-compiler
+  - ninja
+  - patchelf
+  - pkg-config
+
+  - blis
+  - brotli
+  - bzip2
+  - cli11
+  - fmt
+  - icu
+  - isa-l
+  - libarchive
+  - libgumbo
+  - libhwy
+  - liblzma-devel
+  - libparquet>=25
+  - libxml2-devel
+  - lz4-c
+  - nettle
+  - rocksdb
+  - simdjson
+  - snappy
+  - tbb-devel
+  - xxhash
+  - zlib
+  - zstd
+
+  - python>=3.10
+  - nanobind
+  - numpy
+  - pip
+  - scikit-build-core
+  - scipy
+  - tqdm
