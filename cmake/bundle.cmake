@@ -39,7 +39,7 @@ foreach(file IN LISTS needed compiled_in)
   get_filename_component(file ${file} REALPATH)
   string(REGEX REPLACE "^/usr/lib/" "*/lib/" pattern ${file})
   execute_process(COMMAND dpkg-query --search ${pattern} OUTPUT_VARIABLE owner ERROR_QUIET)
-  string(REGEX MATCH "^[^:,]*" package "${owner}")
+  string(REGEX MATCH "^[^:,]+" package "${owner}")
   if(package AND EXISTS /usr/share/doc/${package}/copyright)
     file(INSTALL /usr/share/doc/${package}/copyright MESSAGE_NEVER
       DESTINATION ${CMAKE_INSTALL_PREFIX}/${licenses}/${package})

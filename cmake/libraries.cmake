@@ -10,6 +10,9 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # where <fmt/core.h> has fmt::format only on request
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 

@@ -1,6 +1,7 @@
 #include "engine/analyzer_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <string_view>

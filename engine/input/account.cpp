@@ -1,6 +1,7 @@
 #include "engine/input/account.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>

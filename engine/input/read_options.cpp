@@ -1,6 +1,7 @@
 #include "engine/input/read_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "engine/text/analyzer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <libstemmer.h>
 
 #include <cstdint>

@@ -2,6 +2,7 @@
 // them out at run time would take longer than a query.
 #include <fmt/format.h>
 #include <fmt/os.h>
+#include <fmt/ranges.h>
 #include <unicode/uchar.h>
 
 #include <array>

@@ -1,6 +1,7 @@
 #include "engine/train/model_memory.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <string>
 #include <vector>

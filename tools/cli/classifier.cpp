@@ -1,6 +1,7 @@
 // `train maxent` and `classify`.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "tools/cli/reading.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

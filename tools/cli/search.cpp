@@ -1,6 +1,7 @@
 #include "engine/query/search.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <memory>
