@@ -33,6 +33,11 @@ dependencies:
   - zlib
   - zstd
 
+  # For the tests and the benchmarks.
+  - gmock
+  - libboost-devel
+  - libsqlite
+
   - python>=3.10
   - nanobind
   - numpy

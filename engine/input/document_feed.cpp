@@ -23,6 +23,8 @@ constexpr std::size_t kQueuedBytes = std::size_t{2} << 20;
 constexpr std::uint64_t kRecordsSurveyed = 10'000;
 constexpr std::chrono::milliseconds kLongestWait{50};
 
+}  // namespace
+
 // Some documents, back to back. Their bytes are the input that offsets and hashes refer to.
 class Parcel {
  public:
@@ -105,6 +107,8 @@ class ParcelQueue {
   std::size_t bytes_ = 0;
   Stage stage_ = Stage::kUnopened;
 };
+
+namespace {
 
 struct ParcelRows final : Rows {
   void parse(DocumentSink& sink) override {
