@@ -14,6 +14,18 @@ from bench.measure import Argument, Command, Cost, build_cost, run
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# Ranks share this process's cores, however many they are, and talk only within this machine.
+OPEN_MPI_SETTINGS = {
+    "ALLOW_RUN_AS_ROOT": "1",
+    "ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "MCA_rmaps_base_oversubscribe": "1",
+    "MCA_hwloc_base_binding_policy": "none",
+    "MCA_pml": "ob1",
+    "MCA_btl": "self,vader",
+    "MCA_oob_tcp_if_include": "lo",
+    "MCA_plm_rsh_agent": "",
+}
+
 
 def size(text: str) -> int:
     """Reads a number such as 500M or 2.5G, in powers of 1,000."""
@@ -44,6 +56,10 @@ class Workbench:
 
     def gpuidx(self, *arguments: Argument) -> Command:
         return [self.programs / "gpuidx", *arguments]
+
+    def on_ranks(self, ranks: int, *arguments: Argument) -> Command:
+        settings = (f"OMPI_{name}={value}" for name, value in OPEN_MPI_SETTINGS.items())
+        return ["env", *settings, "mpirun", "-n", ranks, self.programs / "gpuidx-mpi", *arguments]
 
     def make_crawl(self, *arguments: Argument) -> Command:
         return [self.programs / "make_crawl", *arguments]

@@ -8,11 +8,13 @@ add_library(gpuidx_engine STATIC
   model_file.cpp
   output.cpp
   resources.cpp
+  unnamed_file.cpp
   build/build.cpp
   build/chunk_feed.cpp
   build/device_choice.cpp
   build/duplicate_filter.cpp
   build/file_dealer.cpp
+  build/gpu_inverters.cpp
   build/input_plan.cpp
   build/ledger.cpp
   build/memory_plan.cpp
@@ -20,7 +22,8 @@ add_library(gpuidx_engine STATIC
   build/round.cpp
   build/tier_writer.cpp
   build/worker.cpp
-  cluster/cluster.cpp)
+  cluster/cluster.cpp
+  cluster/post.cpp)
 target_link_libraries(gpuidx_engine
   PUBLIC gpuidx_input gpuidx_storage gpuidx_text
   PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_parallel fmt::fmt lib::xxhash)

@@ -11,25 +11,23 @@
 #include <utility>
 
 #include "engine/error.h"
+#include "engine/unnamed_file.h"
 
 namespace gpuidx {
 
 Output::Output(std::string path) : path_(std::move(path)) {
   namespace fs = std::filesystem;
-  constexpr int kWriting = O_WRONLY | O_CLOEXEC;
   std::error_code unreadable;  // open() will say why
   if (path_ == "-") {
     descriptor_ = dup(STDOUT_FILENO);
   } else if (fs::exists(path_, unreadable) && !fs::is_regular_file(path_)) {
-    descriptor_ = open(path_.c_str(), kWriting);
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
-    const fs::path target = fs::weakly_canonical(fs::absolute(path_), unreadable);
-    target_ = target;
-    partial_ = fmt::format("{}.{}.partial", target_, getpid());
-    // A file with no name leaves nothing behind after a kill, but not every file system has them.
-    descriptor_ = open(target.parent_path().c_str(), kWriting | O_TMPFILE, 0666);
-    named_ = descriptor_ < 0;
-    if (named_) descriptor_ = open(partial_.c_str(), kWriting | O_CREAT | O_TRUNC, 0666);
+    target_ = fs::weakly_canonical(fs::absolute(path_), unreadable);
+    partial_ = unique_name(target_);
+    const NewFile file = open_unnamed(partial_, 0666);
+    descriptor_ = file.descriptor;
+    named_ = file.is_named;
   }
   if (descriptor_ < 0) fail();
 }
@@ -56,11 +54,7 @@ Output& Output::write_through(std::string_view text) {
 }
 
 void Output::write_all(std::string_view bytes) {
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t written = write(descriptor_, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) fail();
-    if (written > 0) rest.remove_prefix(written);
-  }
+  if (!write_fully(descriptor_, std::as_bytes(std::span(bytes)))) fail();
   written_ += static_cast<std::int64_t>(bytes.size());
   if (target_.empty() || written_ - written_back_ < kWriteBackBytes) return;
   // The disk starts now, so that commit() has little to wait for. It reports any failure.

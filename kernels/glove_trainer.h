@@ -36,6 +36,11 @@ struct GloveArrays {
   std::size_t bias_floats() const { return std::size_t{2} * rows; }
 };
 
+struct RowRange {
+  std::uint32_t first;
+  std::uint32_t end;
+};
+
 class GloveTrainer {
  public:
   virtual ~GloveTrainer() = default;
@@ -44,8 +49,11 @@ class GloveTrainer {
   // threads may call it at once with examples that share no row.
   virtual double train(std::span<const GloveExample> examples) = 0;
 
-  // Brings the arrays that it was made from up to date.
-  virtual void fetch() = 0;
+  // Brings these rows of the arrays that it was made from up to date.
+  virtual void fetch_rows(RowRange rows) = 0;
+
+  // Takes these rows from those arrays anew.
+  virtual void reload_rows(RowRange rows) = 0;
 };
 
 // Works in the arrays themselves.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,6 +13,12 @@
 #include "kernels/phrase_scanner.h"
 
 namespace gpuidx {
+
+// The GPU still works, and less work at a time may fit.
+class DeviceMemoryError : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
 
 struct Gpu {
   int ordinal;
@@ -24,7 +31,9 @@ struct GpuSearch {
   std::string why_none;  // for the user, when `gpus` is empty
 };
 
-GpuSearch find_gpus();
+// Asking a GPU for its free memory starts it, which takes time and some of that memory. So `narrow`
+// first sees those that are new enough, without free_bytes, and erases the ones it does not want.
+GpuSearch find_gpus(const std::function<void(std::vector<Gpu>&)>& narrow = {});
 
 // Makes an inverter with streams of its own, within about `device_bytes` of the GPU's memory.
 std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu& gpu,
@@ -34,6 +43,7 @@ std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions options, const Gpu&
 std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& automaton,
                                                         const Gpu& gpu, std::size_t device_bytes);
 
+// Only its load() throws DeviceMemoryError. A band that does not fit is counted in smaller parts.
 std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& options,
                                                     const Gpu& gpu);
 

@@ -4,7 +4,9 @@
 
 namespace gpuidx {
 
-GpuSearch find_gpus() { return {{}, "this gpuidx was built without the CUDA toolkit"}; }
+GpuSearch find_gpus(const std::function<void(std::vector<Gpu>&)>& /*narrow*/) {
+  return {{}, "this gpuidx was built without the CUDA toolkit"};
+}
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the options
 std::unique_ptr<Inverter> make_cuda_inverter(InverterOptions /*options*/, const Gpu& /*gpu*/,

@@ -16,6 +16,8 @@ struct Gpu;
 
 enum class Architecture : std::uint8_t { kSkipGram, kCbow };
 
+enum class Word2vecMatrix : std::uint8_t { kInput, kOutput };
+
 struct Word2vecShape {
   static constexpr std::uint32_t kLineFloats = 16;
 
@@ -42,6 +44,10 @@ struct Word2vecJob {
   // many windows there will be. They bound how thinly the work may be spread.
   std::span<const float> updates;
   double windows;
+
+  float* rows(Word2vecMatrix matrix) const {
+    return matrix == Word2vecMatrix::kInput ? input : output;
+  }
 };
 
 struct TextBlock {
@@ -75,6 +81,10 @@ class Word2vecTrainer {
 
   // Brings the job's rows up to date.
   virtual void fetch() = 0;
+
+  // These copy whole rows, with their padding, out of and into those that it trains.
+  virtual void get_rows(Word2vecMatrix matrix, WordId first, std::span<float> values) = 0;
+  virtual void put_rows(Word2vecMatrix matrix, WordId first, std::span<const float> values) = 0;
 };
 
 // One thread takes the windows in order. Several share the rows without locks.

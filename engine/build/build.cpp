@@ -71,8 +71,6 @@ class Build {
 
   BuildSummary run() {
     CorpusSize total = snapshot().commit().size;
-    const std::vector<Crew> crews =
-        gather(cluster_, Crew{device_.name, device_.warning, memory_.workers});
     on_first_rank([&] { ledger_->begin(order_); });
 
     ChunkFeed feed(order_.plan, options_, memory_, /*in_order=*/order_.settings.dedup);
@@ -93,7 +91,8 @@ class Build {
     summary.added = added;
     summary.total = total += added;
     summary.serial_seconds = alone_.count();
-    for (const Crew& crew : crews) add_crew(summary, crew);
+    const Crew mine{device_.name, device_.warning(), memory_.workers};
+    for (const Crew& crew : gather(cluster_, mine)) add_crew(summary, crew);
     return summary;
   }
 

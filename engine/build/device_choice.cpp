@@ -1,13 +1,17 @@
 #include "engine/build/device_choice.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <iterator>
 #include <random>
+#include <set>
 #include <vector>
 
+#include "engine/build/gpu_inverters.h"
+#include "engine/error.h"
 #include "engine/text/lexicon_builder.h"
 
 namespace gpuidx {
@@ -21,44 +25,129 @@ constexpr std::uint64_t kDriverBytes = std::uint64_t{512} << 20;
 constexpr int kSampleDocuments = 300;
 constexpr int kSampleWords = 200;
 
-}  // namespace
+std::string join_notes(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : "; ") + second;
+}
 
-GpuChoice choose_gpu(const Resources& resources, bool repays,
-                     const std::function<void(const Gpu&)>& check) {
-  const bool demanded = resources.device == Device::kCuda;
+std::string list_ordinals(const std::vector<Gpu>& gpus) {
+  std::vector<int> ordinals;
+  for (const Gpu& gpu : gpus) ordinals.push_back(gpu.ordinal);
+  return fmt::format("{}", fmt::join(ordinals, ","));
+}
+
+// Leaves those that were named, in that order.
+void keep_named(std::vector<Gpu>& gpus, const std::vector<int>& named) {
+  std::vector<Gpu> kept;
+  for (const int ordinal : named) {
+    const auto gpu = std::ranges::find(gpus, ordinal, &Gpu::ordinal);
+    if (gpu == gpus.end()) {
+      throw DeviceError(
+          fmt::format("--gpus: there is no GPU {} to use, only {}", ordinal, list_ordinals(gpus)));
+    }
+    if (std::ranges::count(named, ordinal) > 1) {
+      throw UsageError(fmt::format("--gpus names GPU {} twice", ordinal));
+    }
+    kept.push_back(*gpu);
+  }
+  gpus = std::move(kept);
+}
+
+// Deals the GPUs to a machine's ranks, or the ranks to its GPUs if they are more. Returns the
+// number of ranks that have this one's.
+unsigned keep_share_of_rank(std::vector<Gpu>& gpus, const Cluster::Place& place) {
+  const auto hands = std::min<unsigned>(place.local_size, gpus.size());
+  const unsigned hand = place.local_rank % hands;
+  std::vector<Gpu> kept;
+  for (std::size_t i = hand; i < gpus.size(); i += hands) kept.push_back(gpus[i]);
+  gpus = std::move(kept);
+  return (place.local_size - hand + hands - 1) / hands;
+}
+
+GpuSet choose_up_to(unsigned most, const Resources& resources, bool repays, const GpuCheck& check) {
+  const bool are_named = !resources.gpus.empty();
+  if (are_named && resources.device == Device::kCpu) {
+    throw UsageError("--gpus cannot go with --device cpu");
+  }
+  const bool demanded = are_named || resources.device == Device::kCuda;
   if (!demanded && (resources.device == Device::kCpu || !repays)) return {};
 
-  const GpuSearch search = find_gpus();
-  if (search.gpus.empty()) {
-    if (!demanded) return {};
+  GpuSet chosen;
+  std::size_t wanted = 0;
+  GpuSearch search = find_gpus([&](std::vector<Gpu>& gpus) {
+    if (are_named) keep_named(gpus, resources.gpus);
+    chosen.sharers = keep_share_of_rank(gpus, resources.cluster->place());
+    wanted = gpus.size();
+  });
+  if (are_named && (search.gpus.empty() || search.gpus.size() < wanted)) {
+    throw DeviceError(fmt::format("--gpus: {}", search.why_none));
+  }
+  if (demanded && search.gpus.empty()) {
     throw DeviceError(fmt::format("--device cuda: {}; use --device cpu", search.why_none));
   }
-  const Gpu& gpu = *std::ranges::max_element(search.gpus, {}, &Gpu::free_bytes);
-  try {
-    if (resources.working_memory() < 2 * kDriverBytes) {
-      throw DeviceError("work on a GPU needs a --memory of more than 1G");
+
+  std::ranges::stable_sort(search.gpus, std::greater(), &Gpu::free_bytes);
+  for (const Gpu& gpu : search.gpus) {
+    if (chosen.gpus.size() == most) break;
+    try {
+      const std::uint64_t needed = 2 * (chosen.host_bytes + kDriverBytes);
+      if (resources.working_memory() < needed) {
+        throw DeviceError(fmt::format("work on {} needs a --memory of more than {}G",
+                                      chosen.gpus.empty() ? "a GPU" : "another GPU", needed >> 30));
+      }
+      check(gpu);
+      chosen.gpus.push_back(gpu);
+      chosen.host_bytes += kDriverBytes;
+    } catch (const DeviceError& error) {
+      if (are_named || (demanded && chosen.gpus.empty() && &gpu == &search.gpus.back())) throw;
+      chosen.warning = join_notes(chosen.warning, fmt::format("not using GPU {}, the {}: {}",
+                                                              gpu.ordinal, gpu.name, error.what()));
     }
-    check(gpu);
-    return {gpu, "", kDriverBytes};
-  } catch (const DeviceError& error) {
-    if (demanded) throw;
-    return {std::nullopt, fmt::format("not using the {}: {}", gpu.name, error.what())};
   }
+  std::ranges::sort(chosen.gpus, {}, &Gpu::ordinal);
+  return chosen;
+}
+
+}  // namespace
+
+std::string GpuSet::name() const {
+  if (gpus.size() <= 1) return gpus.empty() ? "CPU" : gpus.front().name;
+  std::set<std::string> models;
+  for (const Gpu& gpu : gpus) models.insert(gpu.name);
+  return fmt::format("GPUs {} ({})", list_ordinals(gpus), fmt::join(models, ", "));
+}
+
+GpuSet choose_gpus(const Resources& resources, bool repays, const GpuCheck& check) {
+  // Each GPU needs a thread, and a launcher may have bound this rank to one core.
+  const unsigned threads = resources.thread_count();
+  GpuSet chosen = choose_up_to(threads, resources, repays, check);
+  if (resources.gpus.size() / resources.cluster->place().local_size > threads) {
+    chosen.warning = "not using all of --gpus: each needs one of the --threads";
+  }
+  return chosen;
+}
+
+GpuChoice choose_gpu(const Resources& resources, bool repays, const GpuCheck& check) {
+  const GpuSet chosen = choose_up_to(1, resources, repays, check);
+  if (chosen.gpus.empty()) return {std::nullopt, chosen.warning};
+  return {chosen.gpus.front(), chosen.warning, chosen.host_bytes};
 }
 
 DeviceChoice choose_device(const Resources& resources, const AnalyzerSettings& analyzer,
                            std::optional<std::uint64_t> input_bytes) {
-  const auto inverter_on = [&resources](const Gpu& gpu) -> DeviceChoice::MakeInverter {
-    const std::size_t device_bytes = gpu.free_bytes / 4 * 3 / resources.thread_count();
-    return [gpu, device_bytes](InverterOptions options) {
-      return make_cuda_inverter(std::move(options), gpu, device_bytes);
-    };
-  };
   const bool is_small = input_bytes && *input_bytes < kBytesThatRepayGpu;
-  const GpuChoice choice = choose_gpu(
-      resources, !is_small, [&](const Gpu& gpu) { check_against_cpu(inverter_on(gpu), analyzer); });
-  return {choice.name(), choice.warning, choice.host_bytes,
-          choice.gpu ? inverter_on(*choice.gpu) : make_cpu_inverter};
+  const GpuSet chosen = choose_gpus(resources, !is_small, [&](const Gpu& gpu) {
+    const auto on_gpu = [&](InverterOptions options) {
+      return make_cuda_inverter(std::move(options), gpu, gpu.free_bytes / 2);
+    };
+    check_against_cpu(on_gpu, analyzer);
+  });
+  if (chosen.gpus.empty())
+    return {chosen.name(), [chosen] { return chosen.warning; }, 0, make_cpu_inverter};
+  const GpuInverters inverters(chosen, resources.thread_count());
+  const auto warning = [chosen, inverters] {
+    return join_notes(chosen.warning, inverters.shortages());
+  };
+  return {chosen.name(), warning, chosen.host_bytes, inverters};
 }
 
 void check_against_cpu(const DeviceChoice::MakeInverter& device, const AnalyzerSettings& analyzer) {

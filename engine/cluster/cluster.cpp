@@ -13,6 +13,9 @@ class LoneRank final : public Cluster {
     return {std::string(bytes)};
   }
   std::string broadcast(std::string_view bytes) override { return std::string(bytes); }
+  std::vector<std::string> all_to_all(std::span<const std::string> parcels) override {
+    return {parcels.front()};
+  }
   void sum(std::span<float> /*values*/) override {}
 };
 

@@ -39,6 +39,9 @@ class Cluster {
   // Returns the first rank's bytes.
   virtual std::string broadcast(std::string_view bytes) = 0;
 
+  // Takes a parcel for each rank, and returns the one that each rank had for this.
+  virtual std::vector<std::string> all_to_all(std::span<const std::string> parcels) = 0;
+
   // Replaces each value by its sum over the ranks. All get the same bits.
   virtual void sum(std::span<float> values) = 0;
 

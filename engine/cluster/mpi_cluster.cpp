@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <numeric>
 #include <thread>
+#include <utility>
 
 namespace gpuidx {
 namespace {
@@ -117,6 +118,28 @@ std::string MpiCluster::broadcast(std::string_view bytes) {
   std::string sent = is_first() ? std::string(bytes) : std::string(sent_size, '\0');
   send_to_all(sent, 0);
   return sent;
+}
+
+std::vector<std::string> MpiCluster::all_to_all(std::span<const std::string> parcels) {
+  nap_until_all_come();
+  std::vector<std::uint64_t> sizes;
+  for (const std::string& parcel : parcels) sizes.push_back(parcel.size());
+  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+
+  // MPI_Alltoallv would need the parcels copied end to end, and under 2 GiB in all.
+  std::vector<std::string> received(size());
+  std::vector<MPI_Request> transfers;
+  for (int other = 0; std::cmp_less(other, size()); ++other) {
+    received[other].resize(sizes[other]);
+    in_parts(std::span(received[other]), [&](char* part, int size) {
+      MPI_Irecv(part, size, MPI_BYTE, other, 0, MPI_COMM_WORLD, &transfers.emplace_back());
+    });
+    in_parts(std::span(parcels[other]), [&](const char* part, int size) {
+      MPI_Isend(part, size, MPI_BYTE, other, 0, MPI_COMM_WORLD, &transfers.emplace_back());
+    });
+  }
+  MPI_Waitall(static_cast<int>(transfers.size()), transfers.data(), MPI_STATUSES_IGNORE);
+  return received;
 }
 
 void MpiCluster::sum(std::span<float> values) {

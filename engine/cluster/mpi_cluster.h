@@ -16,6 +16,7 @@ class MpiCluster final : public Cluster {
 
   std::vector<std::string> all_gather(std::string_view bytes) override;
   std::string broadcast(std::string_view bytes) override;
+  std::vector<std::string> all_to_all(std::span<const std::string> parcels) override;
   void sum(std::span<float> values) override;
 
   static std::string machine();

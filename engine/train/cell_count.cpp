@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/cluster/exchange.h"
+#include "kernels/gpu.h"
+
 namespace gpuidx {
 namespace {
 
@@ -10,6 +13,7 @@ constexpr std::uint64_t kKiB = 1024;
 constexpr std::size_t kFanIn = 32;
 constexpr std::size_t kMostTiers = 4;  // for the memory of a merge; that is a million chunks
 constexpr std::uint64_t kLeastChunk = 128 * kKiB;
+constexpr std::uint64_t kLeastChunkOnCrowdedGpu = kKiB;
 constexpr std::uint64_t kLargestChunk = kKiB * kKiB * kKiB;
 constexpr std::uint64_t kLeastBand = 8 * kKiB;
 constexpr std::uint64_t kLargestBand = 128 * kKiB;
@@ -54,16 +58,55 @@ std::vector<Band> cut_bands(const Vocabulary& vocabulary, std::uint64_t window,
   return bands;
 }
 
-PairChunk read_chunk(const Corpus& corpus, std::uint64_t first, std::uint32_t size,
-                     std::uint64_t window, std::vector<WordId>& buffer) {
-  const std::uint64_t end = std::min(first + size, corpus.size());
-  const std::uint64_t from = first - std::min(first, window);
-  const std::uint64_t to = std::min(end + window, corpus.size());
-  // The first chunk is the shorter, and growing for the second would hold both at once.
-  buffer.reserve(std::min(size + 2 * window, corpus.size()));
-  return {corpus.read(from, to - from, buffer), static_cast<std::uint32_t>(first - from),
-          static_cast<std::uint32_t>(end - from)};
-}
+// Takes a rank's part of the corpus a chunk at a time. Chunks are halved until the device holds
+// one.
+class ChunkCounter {
+ public:
+  explicit ChunkCounter(const CellCount& job)
+      : job_(job), end_(job.corpus.part_first()), entries_(job.plan.chunk_entries) {}
+
+  std::uint64_t done() const { return end_ - job_.corpus.part_first(); }
+  std::uint64_t left() const { return job_.corpus.part_end() - end_; }
+
+  void load_next() {
+    for (entries_ = std::min(entries_, left());; entries_ /= 2) {
+      try {
+        if (!counter_) {
+          counter_ = job_.make_counter({job_.vocabulary.size(), job_.weights, job_.plan.workers});
+        }
+        counter_->load(read_chunk());
+        end_ += entries_;
+        return;
+      } catch (const DeviceMemoryError&) {
+        if (entries_ <= kLeastChunkOnCrowdedGpu) throw;
+        counter_.reset();
+      }
+    }
+  }
+
+  BandSource cells(const std::vector<Band>& bands) {
+    return [this, &bands](std::size_t band, unsigned worker, const CellSink& sink) {
+      counter_->count(bands[band], worker, sink);
+    };
+  }
+
+ private:
+  PairChunk read_chunk() {
+    const std::uint64_t window = job_.weights.size();
+    const std::uint64_t before = std::min(window, done());
+    const std::uint64_t after = std::min(window, left() - entries_);
+    // The first chunk is the shorter, and growing for the second would hold both at once.
+    buffer_.reserve(entries_ + 2 * window);
+    return {job_.corpus.read(end_ - before, before + entries_ + after, buffer_),
+            static_cast<std::uint32_t>(before), static_cast<std::uint32_t>(before + entries_)};
+  }
+
+  const CellCount& job_;
+  std::uint64_t end_;
+  std::uint64_t entries_;
+  std::vector<WordId> buffer_;
+  std::unique_ptr<PairCounter> counter_;
+};
 
 }  // namespace
 
@@ -73,7 +116,8 @@ std::uint64_t CountPlan::least_memory(std::uint64_t words) {
 }
 
 CountPlan CountPlan::make(std::uint32_t words, std::uint64_t memory, unsigned threads,
-                          std::uint64_t gpu_bytes) {
+                          const PairDevice& device) {
+  const std::uint64_t gpu_bytes = device.gpu_bytes;
   memory = std::max(memory, least_memory(words)) - kSharedBytesPerWord * words;
   const std::uint64_t band_cells =
       gpu_bytes != 0
@@ -81,7 +125,7 @@ CountPlan CountPlan::make(std::uint32_t words, std::uint64_t memory, unsigned th
           : std::clamp(memory / 8 / threads / kBytesPerBandCell, kLeastBand, kLargestBand);
   const std::uint64_t largest_band = std::max<std::uint64_t>(band_cells, words);
   const std::uint64_t each =
-      worker_bytes(words, band_cells) + (gpu_bytes != 0 ? 2 * sizeof(Cell) * largest_band : 0);
+      worker_bytes(words, band_cells) + 2 * sizeof(Cell) * largest_band * device.gpus;
   const std::uint64_t workers = std::clamp<std::uint64_t>(memory / 2 / each, 1, threads);
 
   const auto share_of = [](std::uint64_t all, std::uint64_t taken, std::uint64_t bytes_each) {
@@ -103,34 +147,29 @@ CountPlan CountPlan::make(std::uint32_t words, std::uint64_t memory, unsigned th
 
 void CellCount::write(const CellEncoder& encode,
                       const std::function<void(std::string_view)>& out) const {
-  const std::uint64_t window = weights.size();
-  const std::vector<Band> bands = cut_bands(vocabulary, window, plan.band_cells);
-  const BandWork work{bands.size(), plan.workers, plan.buffer_bytes};
-  const auto write_matrix = [&](const BandSource& source, std::string_view stage) {
+  Cluster& cluster = corpus.cluster();
+  const std::vector<Band> bands =
+      cut_bands(vocabulary, weights.size(), std::ranges::min(gather(cluster, plan.band_cells)));
+  const auto write_rows = [&](const BandWork& work, const BandSource& source, const char* stage) {
     work.write(source, encode, [&](std::size_t band, std::string_view bytes) {
       out(bytes);
-      progress(stage, band + 1, bands.size());
+      progress(stage, band + 1, work.bands);
     });
   };
 
-  std::unique_ptr<PairCounter> counter = make_counter({vocabulary.size(), weights, plan.workers});
-  const BandSource chunk_cells = [&](std::size_t band, unsigned worker, const CellSink& sink) {
-    counter->count(bands[band], worker, sink);
-  };
-  std::vector<WordId> buffer;
-  if (corpus.size() <= plan.chunk_entries) {
-    counter->load(read_chunk(corpus, 0, plan.chunk_entries, window, buffer));
-    return write_matrix(chunk_cells, "counting");
-  }
-
+  const BandWork work{bands.size(), plan.workers, plan.buffer_bytes};
   CellRuns runs(vocabulary.size(), work, plan.fan_in, folder);
-  for (std::uint64_t first = 0; first < corpus.size(); first += plan.chunk_entries) {
-    progress("counting", first, corpus.size());
-    counter->load(read_chunk(corpus, first, plan.chunk_entries, window, buffer));
-    runs.add(chunk_cells);
+  for (ChunkCounter chunks(*this); chunks.left() > 0;) {
+    const std::uint64_t done = chunks.done();
+    chunks.load_next();
+    if (done == 0 && chunks.left() == 0 && cluster.size() == 1) {
+      return write_rows(work, chunks.cells(bands), "counting");
+    }
+    progress("counting", done, chunks.done() + chunks.left());
+    runs.add(chunks.cells(bands));
   }
-  counter.reset();
-  write_matrix(runs.sum(), "merging");
+  runs.deal(cluster);
+  write_rows(runs.work(), runs.sum(), "merging");
 }
 
 }  // namespace gpuidx

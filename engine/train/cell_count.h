@@ -19,7 +19,8 @@ using MakePairCounter = std::function<std::unique_ptr<PairCounter>(PairCounterOp
 
 struct PairDevice {
   MakePairCounter make = make_cpu_pair_counter;
-  std::uint64_t gpu_bytes = 0;  // of its own memory; 0 for the CPU
+  std::uint64_t gpu_bytes = 0;  // of each one's own memory; 0 for the CPU
+  unsigned gpus = 0;
 };
 
 // How the work is cut up, which never changes the result.
@@ -32,7 +33,7 @@ struct CountPlan {
 
   // `memory` must be at least least_memory().
   static CountPlan make(std::uint32_t words, std::uint64_t memory, unsigned threads,
-                        std::uint64_t gpu_bytes);
+                        const PairDevice& device);
   static std::uint64_t least_memory(std::uint64_t words);
 };
 
@@ -49,7 +50,8 @@ struct CellCount {
   std::filesystem::path folder;  // for temporary files
   StageProgress progress;
 
-  // Encodes the cells in parallel, and writes them by row and then by column.
+  // Encodes the cells in parallel, and writes them by row and then by column. It is collective in
+  // the corpus's cluster, until the first cell is written; each rank's rows follow the last rank's.
   void write(const CellEncoder& encode, const std::function<void(std::string_view)>& out) const;
 };
 

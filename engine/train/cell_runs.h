@@ -1,5 +1,6 @@
 // The cells of each chunk of a corpus that is too large to count at once, waiting on disk to be
-// summed. A run is each band's cells, and then the 64-bit offsets of the bands and of their end:
+// summed. A run is each band's cells, and then how far back from there each band begins and the
+// last ends, in 64 bits. The cells are:
 //
 //   varint 0, varint row              before a row's cells, and at times again among them
 //   varint column gap, varint sum     the first gap after a row is from column -1
@@ -13,6 +14,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/cluster/cluster.h"
 #include "engine/train/ordered_pieces.h"
 #include "engine/train/spool.h"
 #include "kernels/cpu/row_accumulator.h"
@@ -44,6 +46,13 @@ class CellRuns {
 
   void add(const BandSource& source);
 
+  // Collective. Leaves each rank a stretch of the bands, with all the ranks' cells in them. The
+  // stretches follow the ranks' order, and have about equal numbers of cells. Each rank's bands are
+  // then numbered from 0.
+  void deal(Cluster& cluster);
+
+  const BandWork& work() const { return work_; }
+
   // The sum of all that was added. It lasts as long as this does, and nothing more may be added.
   BandSource sum();
 
@@ -53,10 +62,14 @@ class CellRuns {
     std::vector<std::uint64_t> offset_tables;  // where each run's is
   };
 
+  void make_room();
+  Tier& open_tier(std::size_t tier);
+  Tier take_as_one_run();
   void write_run(std::size_t tier, const BandSource& source);
   void promote(std::size_t tier);
   BandSource sum_of(std::size_t first_tier, std::size_t end_tier);
 
+  std::uint32_t words_;
   BandWork work_;
   std::size_t fan_in_;
   std::filesystem::path folder_;

@@ -15,7 +15,7 @@ namespace gpuidx {
 namespace {
 
 constexpr std::array kMagic = {'g', 'p', 'u', 'i', 'd', 'x', 'c', 'k'};
-constexpr std::uint64_t kVersion = 1;
+constexpr std::uint64_t kVersion = 2;
 
 struct Header {
   std::array<char, 8> magic;

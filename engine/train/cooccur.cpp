@@ -1,14 +1,17 @@
 #include "engine/train/cooccur.h"
 
 #include <filesystem>
+#include <numeric>
 #include <optional>
 
+#include "engine/cluster/exchange.h"
 #include "engine/error.h"
 #include "engine/output.h"
 #include "engine/query/vocabulary_file.h"
 #include "engine/train/cooccurrence_matrix.h"
 #include "engine/train/npz_writer.h"
 #include "engine/train/pair_device.h"
+#include "engine/train/record_post.h"
 #include "engine/train/record_shuffler.h"
 
 namespace gpuidx {
@@ -30,34 +33,48 @@ void check_options(const CooccurOptions& options) {
   }
 }
 
+// Returns the cells that this rank summed. Only the first rank's `out` is called. The others make
+// their stretches of the file meanwhile, and keep them until their turns.
 std::uint64_t write_matrix(const Snapshot& index, const Vocabulary& vocabulary,
-                           const CooccurOptions& options, CountResources resources, Output& out) {
-  const auto write = [&out](std::string_view bytes) { out << bytes; };
+                           const CooccurOptions& options, CountResources resources,
+                           const ByteSink& out) {
+  Cluster& cluster = resources.cluster;
+  Spool waiting(resources.folder, 0);
+  const ByteSink write =
+      cluster.is_first() ? out : [&](std::string_view bytes) { waiting.append(bytes); };
   const auto matrix = [&] {
     return CooccurrenceMatrix(index, vocabulary, options.corpus.boundary, options.window,
                               resources);
   };
   if (options.receive) return matrix().write_records(options.receive);
-  if (options.format == CooccurrenceFormat::kTsv) return matrix().write_tsv(write);
-  if (options.format == CooccurrenceFormat::kGlove && !options.shuffle) {
-    return matrix().write_records([&](auto records) { write(as_chars(records)); });
-  }
+  std::uint64_t cells = 0;
+  const auto count = [&](const RecordSink& sink) { cells = matrix().write_records(sink); };
 
-  // The other two hold the records back until the last has come.
-  const std::uint64_t held_bytes = resources.memory / 4;
+  // These two hold the records back until the last has come.
+  const bool is_npz = options.format == CooccurrenceFormat::kNpz;
+  const std::uint64_t held_bytes = is_npz || options.shuffle ? resources.memory / 4 : 0;
   resources.memory -= held_bytes;
-  if (options.format == CooccurrenceFormat::kNpz) {
+  if (is_npz) {
     NpzWriter npz(vocabulary.size(), resources.folder, held_bytes);
-    const std::uint64_t cells = matrix().write_records([&](auto records) { npz.add(records); });
-    npz.write(out);
-    return cells;
+    count([&](auto records) { npz.add(records); });
+    npz.write(cluster, out);
+  } else if (options.shuffle) {
+    RecordShuffler shuffler({}, options.seed, resources.folder, held_bytes);
+    deal_records(
+        cluster, count,
+        [&](const auto& record) { return shuffler.rank_of(record, cluster.size()); },
+        [&](auto records) { shuffler.add(records); });
+    shuffler.write(
+        resources.memory, resources.threads,
+        [](auto records, ByteWriter& bytes) { bytes.bytes(as_chars(records)); }, write,
+        resources.progress);
+  } else if (options.format == CooccurrenceFormat::kTsv) {
+    cells = matrix().write_tsv(write);
+  } else {
+    count([&](auto records) { write(as_chars(records)); });
   }
-  RecordShuffler shuffler({}, options.seed, resources.folder, held_bytes);
-  const std::uint64_t cells = matrix().write_records([&](auto records) { shuffler.add(records); });
-  shuffler.write(
-      resources.memory, resources.threads,
-      [](auto records, ByteWriter& bytes) { bytes.bytes(as_chars(records)); }, write,
-      resources.progress);
+  relay_to_first(
+      cluster, [&](const ByteSink& send) { waiting.copy_to(send); }, out);
   return cells;
 }
 
@@ -66,14 +83,16 @@ std::uint64_t write_matrix(const Snapshot& index, const Vocabulary& vocabulary,
 CooccurSummary write_cooccurrences(const Snapshot& index, const CooccurOptions& options,
                                    const CooccurObserver& observer) {
   check_options(options);
-  Output out(options.output);
+  Cluster& cluster = *options.resources.cluster;
+  std::optional<Output> out;
   std::optional<Output> vocabulary_out;
-  if (!options.vocabulary_output.empty()) vocabulary_out.emplace(options.vocabulary_output);
+  if (cluster.is_first()) out.emplace(options.output);
+  if (out && !options.vocabulary_output.empty()) vocabulary_out.emplace(options.vocabulary_output);
   const std::filesystem::path folder = temporary_folder(options.corpus.temp_dir, options.output);
 
-  const GpuChoice device =
-      choose_gpu(options.resources, index.commit().size.tokens >= kTokensThatRepayGpu,
-                 [](const Gpu& gpu) { check_pair_counter(gpu); });
+  const GpuSet device =
+      choose_gpus(options.resources, index.commit().size.tokens >= kTokensThatRepayGpu,
+                  [](const Gpu& gpu) { check_pair_counter(gpu); });
   if (!device.warning.empty()) observer.note(device.warning);
   const std::uint64_t memory = options.resources.working_memory() - device.host_bytes;
 
@@ -84,18 +103,21 @@ CooccurSummary write_cooccurrences(const Snapshot& index, const CooccurOptions& 
   const Vocabulary vocabulary(index, filter, memory / 3);
   if (!left_out.empty()) observer.note(left_out);
 
-  const CountResources resources{pair_device(device), options.resources.thread_count(),
-                                 memory - vocabulary.bytes(), folder, observer.progress};
-  const std::uint64_t cells = write_matrix(index, vocabulary, options, resources, out);
+  const CountResources resources{pair_device(device),         options.resources.thread_count(),
+                                 memory - vocabulary.bytes(), folder,
+                                 observer.progress,           cluster};
+  const std::uint64_t cells = write_matrix(index, vocabulary, options, resources,
+                                           [&](std::string_view bytes) { *out << bytes; });
   if (vocabulary_out) {
     for (WordId word = 0; word < vocabulary.size(); ++word) {
       *vocabulary_out << vocabulary[word] << ' ' << vocabulary.counts()[word] << '\n';
     }
     vocabulary_out->flush();
   }
-  out.commit();
+  if (out) out->commit();
   if (vocabulary_out) vocabulary_out->commit();
-  return {vocabulary.size(), cells, device.name()};
+  const std::vector<std::uint64_t> cells_of = gather(cluster, cells);
+  return {vocabulary.size(), std::reduce(cells_of.begin(), cells_of.end()), device.name()};
 }
 
 }  // namespace gpuidx

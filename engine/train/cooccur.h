@@ -42,8 +42,8 @@ struct CooccurSummary {
   std::string device;
 };
 
-// The bytes are the same on any device, threads and memory. Throws TrainingError if there are no
-// pairs, and MemoryLimitError if the vocabulary does not fit.
+// The bytes are the same on any device, threads, memory and ranks. Throws TrainingError if there
+// are no pairs, and MemoryLimitError if the vocabulary does not fit.
 CooccurSummary write_cooccurrences(const Snapshot& index, const CooccurOptions& options,
                                    const CooccurObserver& observer = {});
 

@@ -13,14 +13,15 @@ namespace gpuidx {
 CooccurrenceMatrix::CooccurrenceMatrix(const Snapshot& index, const Vocabulary& vocabulary,
                                        Boundary boundary, CooccurrenceWindow window,
                                        const CountResources& resources)
-    : corpus_(index, vocabulary, boundary, resources.folder, resources.memory / 2),
+    : corpus_(index, vocabulary, boundary, resources.folder, resources.memory / 2, {},
+              resources.cluster),
       weights_(window, vocabulary.size() == 0 ? 0 : vocabulary.counts().front()),
       count_{corpus_,
              vocabulary,
              weights_.weights,
              resources.device.make,
              CountPlan::make(vocabulary.size(), resources.memory - corpus_.bytes(),
-                             resources.threads, resources.device.gpu_bytes),
+                             resources.threads, resources.device),
              resources.folder,
              resources.progress} {
   if (corpus_.has_pairs()) return;

@@ -2,8 +2,11 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
+
+#include "engine/train/raw_bytes.h"
 
 namespace gpuidx {
 
@@ -20,15 +23,10 @@ struct CooccurrenceRecord {
   auto operator<=>(const CooccurrenceRecord&) const = default;
 };
 
-template <class Record>
-std::string_view as_chars(std::span<Record> records) {
-  return {reinterpret_cast<const char*>(records.data()), records.size_bytes()};
-}
+using RecordSink = std::function<void(std::span<const CooccurrenceRecord>)>;
 
-// The bytes must be aligned for them.
 inline std::span<const CooccurrenceRecord> as_records(std::string_view bytes) {
-  return {reinterpret_cast<const CooccurrenceRecord*>(bytes.data()),
-          bytes.size() / sizeof(CooccurrenceRecord)};
+  return as_array<CooccurrenceRecord>(bytes);
 }
 
 }  // namespace gpuidx

@@ -1,10 +1,12 @@
 #include "engine/train/corpus.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
+#include <array>
 
+#include "engine/cluster/exchange.h"
 #include "engine/query/runs.h"
+#include "engine/train/corpus_part.h"
+#include "engine/train/raw_bytes.h"
 
 namespace gpuidx {
 namespace {
@@ -12,7 +14,19 @@ namespace {
 constexpr WordId kLeftOut = kBoundary - 1;
 constexpr std::size_t kPageEntries = std::size_t{1} << 15;
 
-// Gathers the stream into pages of one size, so that its hash does not depend on the documents.
+// The stream's hash is a polynomial with its entries as coefficients, so it can be put together
+// from those of any parts.
+constexpr std::uint64_t kHashBase = 0x9E3779B97F4A7C15;
+
+constexpr std::uint64_t hash_base_to_the(std::uint64_t exponent) {
+  std::uint64_t power = 1;
+  for (std::uint64_t square = kHashBase; exponent != 0; exponent >>= 1, square *= square) {
+    if (exponent % 2 == 1) power *= square;
+  }
+  return power;
+}
+
+// Gathers the stream into pages.
 class StreamWriter {
  public:
   explicit StreamWriter(Spool& stream) : stream_(stream), page_(kPageEntries) {}
@@ -24,9 +38,9 @@ class StreamWriter {
   }
 
   void flush() {
-    const auto bytes = std::as_bytes(std::span(page_).first(size_));
-    stream_.append(bytes);
-    hash_ = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash_);
+    const auto entries = std::span(page_).first(size_);
+    stream_.append(std::as_bytes(entries));
+    for (const WordId entry : entries) hash_ = hash_ * kHashBase + entry;
     words_ += size_ - std::count(page_.data(), page_.data() + size_, kBoundary);
     size_ = 0;
   }
@@ -67,24 +81,51 @@ class StreamWriter {
 
 Corpus::Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary boundary,
                const std::filesystem::path& folder, std::uint64_t memory,
-               std::optional<WordId> unknown)
-    : stream_(folder, memory / 2) {
+               std::optional<WordId> unknown, Cluster& cluster)
+    : cluster_(cluster), stream_(folder, memory / 2) {
   require_segments(index, "train on it or count co-occurrences");
+  const CorpusPart part(index, cluster);
   StreamWriter writer(stream_);
-  for_each_run(index, memory / 2, [&](SegmentReader& segment) -> SegmentVisitor {
+  RunWalk walk(index, part.segments(), memory / 2, [&](SegmentReader& segment) -> SegmentVisitor {
     std::vector<WordId> word_of =
         vocabulary.map_segment(segment.terms(), unknown.value_or(kLeftOut));
     word_of[kLineEnd] = boundary == Boundary::kLine ? kBoundary : kLeftOut;
     const std::uint64_t bytes = word_of.size() * sizeof(WordId);
-    return {bytes, [&writer, &segment, word_of = std::move(word_of)](const Run& run) {
+    return {bytes, [&, word_of = std::move(word_of)](const Run& whole) {
+              const Run run = part.clip(whole);
               for (DocId document = run.first; document < run.first + run.documents; ++document) {
                 writer.add_document(segment.entries(document), word_of);
               }
             }};
   });
+  while (walk.visit_next()) {
+  }
   writer.flush();
-  words_ = writer.words();
-  fingerprint_ = writer.hash();
+
+  const std::array mine{stream_.size() / sizeof(WordId), writer.words(), writer.hash()};
+  for (const auto& [entries, words, hash] : gather(cluster, mine)) {
+    part_starts_.push_back(part_starts_.back() + entries);
+    words_ += words;
+    fingerprint_ = fingerprint_ * hash_base_to_the(entries) + hash;
+  }
+  append_start_of_next_parts();
+}
+
+// A block that begins in this rank's part may end in later ones.
+void Corpus::append_start_of_next_parts() {
+  std::vector<std::string> parcels(cluster_.size());
+  std::vector<WordId> buffer;
+  for (unsigned earlier = 0; earlier < cluster_.rank(); ++earlier) {
+    const std::uint64_t reach = part_starts_[earlier + 1] + 2 * kLargestBlock;
+    if (reach <= part_first()) continue;
+    parcels[earlier] =
+        as_chars(read(part_first(), std::min(reach, part_end()) - part_first(), buffer));
+  }
+  for (const std::string& parcel : cluster_.all_to_all(parcels)) stream_.append(parcel);
+}
+
+unsigned Corpus::holder(std::uint64_t place) const {
+  return std::ranges::upper_bound(part_starts_, place) - part_starts_.begin() - 1;
 }
 
 std::span<const WordId> Corpus::block(std::uint64_t number, std::size_t block_size,

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/cluster/cluster.h"
 #include "engine/train/spool.h"
 #include "engine/train/vocabulary.h"
 
@@ -28,17 +29,30 @@ struct CorpusOptions {
 // An index's text as one stream of entries: the ids of a vocabulary's words, in the order of the
 // documents, with one kBoundary after each line or document that has any. Other words and gaps take
 // no place. The stream is the same however the index is cut into segments. Any thread may read it.
+//
+// In a cluster each rank holds one part of the stream. Places and totals are of the whole.
 class Corpus {
  public:
-  // Reads the index once, within `memory`. The stream stays in memory if it takes no more than half
-  // of that, and otherwise goes to a temporary file in `folder`. If there is an `unknown` id,
-  // other words and gaps take a place after all, as that.
+  static constexpr std::size_t kLargestBlock = std::size_t{1} << 15;
+
+  // Collective. Reads the index once, within `memory`. The stream stays in memory if it takes no
+  // more than half of that, and otherwise goes to a temporary file in `folder`. If there is an
+  // `unknown` id, other words and gaps take a place after all, as that.
   Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary boundary,
          const std::filesystem::path& folder, std::uint64_t memory,
-         std::optional<WordId> unknown = {});
+         std::optional<WordId> unknown = {}, Cluster& cluster = Cluster::alone());
 
-  std::uint64_t size() const { return stream_.size() / sizeof(WordId); }
+  std::uint64_t size() const { return part_starts_.back(); }
   std::uint64_t words() const { return words_; }
+
+  Cluster& cluster() const { return cluster_; }
+
+  // This rank's part, which is of whole documents.
+  std::uint64_t part_first() const { return part_starts_[cluster_.rank()]; }
+  std::uint64_t part_end() const { return part_starts_[cluster_.rank() + 1]; }
+
+  // The rank whose part has this place.
+  unsigned holder(std::uint64_t place) const;
 
   // Whether any word has a neighbour.
   bool has_pairs() const { return 2 * words_ > size(); }
@@ -49,15 +63,16 @@ class Corpus {
   // The memory that it holds.
   std::uint64_t bytes() const { return stream_.resident_bytes(); }
 
-  // Entries [first, first + count). They last until `buffer` is used again.
+  // Entries [first, first + count), of this rank's part. They last until `buffer` is used again.
   std::span<const WordId> read(std::uint64_t first, std::size_t count,
                                std::vector<WordId>& buffer) const {
-    return stream_.view(first, count, buffer);
+    return stream_.view(first - part_first(), count, buffer);
   }
 
   // Blocks cut the stream about every `block_size` entries. A cut moves on to just after a boundary
   // if there is one within a block's length, so only longer lines are cut. A block thus has fewer
   // than 2 * block_size entries, and may have none. Permutation gives a shuffled order of blocks.
+  // Block n is read by the holder of place n * block_size.
   std::uint64_t block_count(std::size_t block_size) const {
     return (size() + block_size - 1) / block_size;
   }
@@ -65,6 +80,10 @@ class Corpus {
                                 std::vector<WordId>& buffer) const;
 
  private:
+  void append_start_of_next_parts();
+
+  Cluster& cluster_;
+  std::vector<std::uint64_t> part_starts_{0};  // of each rank, and then the end
   Spool stream_;
   std::uint64_t words_ = 0;
   std::uint64_t fingerprint_ = 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/error.h"
 #include "engine/train/glove_epochs.h"
 #include "engine/train/glove_files.h"
 #include "engine/train/model_memory.h"
@@ -53,8 +54,8 @@ class GloveJob {
   }
 
   TrainingSummary train(const std::string& input, const RecordSource& source) {
-    const GpuChoice device = choose_device();
-    const std::uint64_t memory = memory_ - device.host_bytes - (device.gpu ? kGpuBlockBytes : 0);
+    const GpuSet device = choose_device();
+    const std::uint64_t memory = memory_ - device.host_bytes - device.gpus.size() * kGpuBlockBytes;
     require_model_fits(
         words_, training_.dimension,
         [this](auto words, auto dimension) { return host_bytes(words, dimension); }, memory);
@@ -62,21 +63,23 @@ class GloveJob {
     const unsigned threads = training_.resources.thread_count();
 
     const GloveRows rows(vocabulary_.size());
-    const GloveExamples examples(
-        source, rows, options_.weighting, training_.seed,
-        {pair_device(device), threads, memory - vocabulary_.bytes(), folder_, observer_.preparing},
-        spare / 2);
-    if (examples.size() == 0) throw TrainingError(input + ": there are no pairs of words");
+    const GloveExamples examples(source, rows, options_.weighting, training_.seed,
+                                 {pair_device(device), threads, memory - vocabulary_.bytes(),
+                                  folder_, observer_.preparing, run_.cluster()},
+                                 spare / 2);
+    if (examples.size_on_all_ranks() == 0)
+      throw TrainingError(input + ": there are no pairs of words");
     malloc_trim(0);  // the model takes the room that counting and shuffling had
 
     const GloveModel model(rows, training_.dimension, training_.seed);
     const std::string identity = fmt::format("glove {} {} {} {}", words_, examples.fingerprint(),
                                              options_.weighting.x_max, options_.weighting.alpha);
-    run_.begin({identity, model.state()}, examples.size());
+    run_.begin({identity, model.state()}, examples.size_on_all_ranks());
     const unsigned workers =
         std::min<std::uint64_t>(threads, (kSpareBytes / 4 + spare / 2) / kCpuBlockBytes);
-    const MakeGloveTrainer on_gpu = device.gpu ? trainer_on(*device.gpu) : nullptr;
-    GloveEpochs{examples, rows, model, training_, on_gpu, workers}.train(run_);
+    std::vector<MakeGloveTrainer> on_gpus;
+    for (const Gpu& gpu : device.gpus) on_gpus.push_back(trainer_on(gpu));
+    GloveEpochs{examples, rows, model, training_, on_gpus, workers}.train(run_);
     run_.finish(
         {vocabulary_.size(), training_.dimension, [&](WordId word, std::span<float> values) {
            model.get_vector(word, values);
@@ -93,14 +96,14 @@ class GloveJob {
            kSpareBytes;
   }
 
-  GpuChoice choose_device() const {
+  GpuSet choose_device() const {
     // One thread asks for the same bytes each time, which a GPU gives only very slowly.
     const bool repays = words_ >= kWordsThatRepayGpu && training_.resources.threads != 1;
-    GpuChoice device = choose_gpu(training_.resources, repays, [this](const Gpu& gpu) {
+    GpuSet device = choose_gpus(training_.resources, repays, [this](const Gpu& gpu) {
       try {
         const std::uint64_t room = gpu.free_bytes - std::min(gpu.free_bytes, 2 * kGpuBlockBytes);
         require_model_fits(words_, training_.dimension, GloveModel::bytes, room, "the GPU");
-      } catch (const TrainingError& error) {
+      } catch (const MemoryLimitError& error) {
         throw DeviceError(error.what());
       }
       check_pair_counter(gpu);
@@ -137,6 +140,10 @@ TrainingSummary train_glove(const Snapshot& index, const GloveOptions& options,
 
 TrainingSummary train_glove(const std::string& cooccurrences, const std::string& vocabulary,
                             const GloveOptions& options, const GloveObserver& observer) {
+  Cluster& cluster = *options.training.resources.cluster;
+  if (cluster.size() > 1 && is_stream(vocabulary)) {
+    throw UsageError("--vocab must name a file, since every rank reads it");
+  }
   GloveJob job(options, observer);
   std::uint64_t listed = 0;
   read_glove_vocabulary(vocabulary, [&](std::string_view word, std::uint64_t count) {
@@ -144,7 +151,7 @@ TrainingSummary train_glove(const std::string& cooccurrences, const std::string&
     return job.add_word(word, count);
   });
   return job.train(cooccurrences, [&](const CountResources& /*resources*/, const RecordSink& out) {
-    read_cooccurrences(cooccurrences, listed, job.vocabulary().size(), out);
+    read_cooccurrences(cooccurrences, listed, job.vocabulary().size(), cluster.place(), out);
   });
 }
 

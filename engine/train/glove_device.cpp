@@ -35,7 +35,7 @@ std::vector<float> train_sample(const MakeGloveTrainer& make) {
     }
     results.push_back(static_cast<float>(trainer->train(examples)));
   }
-  trainer->fetch();
+  trainer->fetch_rows({0, arrays.rows});
   results.insert(results.end(), arrays.vectors, arrays.vectors + arrays.vector_floats());
   results.insert(results.end(), arrays.biases, arrays.biases + arrays.bias_floats());
   return results;

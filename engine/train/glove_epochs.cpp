@@ -4,9 +4,9 @@
 #include <numeric>
 #include <vector>
 
+#include "engine/train/glove_ring.h"
 #include "kernels/common/glove_rules.h"
 #include "kernels/common/parallel.h"
-#include "kernels/common/permutation.h"
 
 namespace gpuidx {
 namespace {
@@ -51,36 +51,63 @@ bool is_ruined(const GloveModel& model, const GloveExamples& examples) {
   return !(cost <= allowed);
 }
 
+std::vector<GloveRing::Seat> make_seats(const GloveEpochs& job, Lanes lanes) {
+  const float rate = job.options.learning_rate;
+  std::vector<GloveRing::Seat> seats;
+  if (job.gpus.empty() && lanes.size() > 0) {
+    seats.push_back({lanes, make_cpu_glove_trainer(job.model.arrays(), rate)});
+  }
+  const auto gpus = std::min<unsigned>(job.gpus.size(), lanes.size());
+  for (unsigned gpu = 0; gpu < gpus; ++gpu) {
+    // A row has at most one example for each word.
+    const std::uint64_t concurrency = std::clamp<std::uint64_t>(
+        kExamplesAtBusiestRow * job.examples.size() / gpus / job.rows.words(), 1, kMostConcurrency);
+    seats.push_back({lanes.part(gpu, gpus),
+                     job.gpus[gpu](job.model.arrays(), rate,
+                                   job.options.resources.threads == 1 ? 1 : concurrency)});
+  }
+  return seats;
+}
+
+// Returns the sum of the costs of this rank's tiles.
+double train_stratum(const GloveEpochs& job, const GloveRing& ring, Lanes lanes) {
+  const std::size_t first_tile = ring.stratum() * job.rows.tiling().groups();
+  const auto& seats = ring.seats();
+  std::vector<double> costs(lanes.size());
+  if (job.gpus.empty()) {
+    run_in_parallel(lanes.size(), job.threads, [&](std::size_t i) {
+      const std::size_t tile = first_tile + lanes.first + i;
+      costs[i] =
+          train_range(*seats.front().trainer, job.examples, tile, tile + 1, GloveEpochs::kCpuBlock);
+    });
+  } else {
+    run_in_parallel(seats.size(), seats.size(), [&](std::size_t i) {
+      costs[i] = train_range(*seats[i].trainer, job.examples, first_tile + seats[i].lanes.first,
+                             first_tile + seats[i].lanes.end, GloveEpochs::kGpuBlock);
+    });
+  }
+  return std::accumulate(costs.begin(), costs.end(), 0.0);
+}
+
 }  // namespace
 
 void GloveEpochs::train(TrainingRun& run) const {
-  // A row has at most one example for each word.
-  const std::uint64_t concurrency = std::clamp<std::uint64_t>(
-      kExamplesAtBusiestRow * examples.size() / rows.words(), 1, kMostConcurrency);
-  const std::unique_ptr<GloveTrainer> trainer =
-      make_gpu_trainer ? make_gpu_trainer(model.arrays(), options.learning_rate,
-                                          options.resources.threads == 1 ? 1 : concurrency)
-                       : make_cpu_glove_trainer(model.arrays(), options.learning_rate);
-
+  Cluster& cluster = run.cluster();
   const std::uint32_t groups = rows.tiling().groups();
-  std::vector<double> costs(groups);
-  for (std::uint64_t step = run.position().blocks; step < std::uint64_t{groups} * options.epochs;
-       ++step) {
-    const Permutation strata(groups, mix_bits(options.seed) + step / groups);
-    const std::size_t first = strata[step % groups] * groups;
-    if (make_gpu_trainer) {
-      costs.front() = train_range(*trainer, examples, first, first + groups, kGpuBlock);
-    } else {
-      run_in_parallel(groups, threads, [&](std::size_t i) {
-        costs[i] = train_range(*trainer, examples, first + i, first + i + 1, kCpuBlock);
-      });
-    }
+  const Lanes lanes = Lanes{0, groups}.part(cluster.rank(), cluster.size());
+  GloveRing ring(rows, model.arrays(), make_seats(*this, lanes), run.position().blocks % groups,
+                 cluster);
+  while (run.position().blocks < std::uint64_t{groups} * options.epochs) {
+    const std::size_t first = ring.stratum() * groups;
     const std::uint64_t count = examples.tile_start(first + groups) - examples.tile_start(first);
-    run.finish_step({1, count, std::accumulate(costs.begin(), costs.end(), 0.0), count},
-                    [&] { trainer->fetch(); });
+    TrainingStep step =
+        sum_over_ranks(cluster, {0, count, train_stratum(*this, ring, lanes), count});
+    step.blocks = 1;
+    ring.turn();
+    run.finish_step(step, [&] { ring.collect(); });
   }
-  trainer->fetch();
-  if (is_ruined(model, examples)) run.diverged();
+  ring.collect();
+  if (cluster.is_first() && is_ruined(model, examples)) run.diverged();
 }
 
 }  // namespace gpuidx

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "engine/train/glove_device.h"
 #include "engine/train/glove_examples.h"
@@ -9,9 +10,9 @@
 
 namespace gpuidx {
 
-// Trains a model a stratum at a step, in an order that each epoch draws anew. On the CPU, threads
-// take the stratum's tiles, which share no row. They therefore need no locks and never contend, and
-// the result is the same for any number of them.
+// Trains a model a stratum at a step. Ranks, GPUs and the CPU's threads each take some of the
+// stratum's tiles, which share no row. They therefore need no locks and never contend, and on the
+// CPU the result is the same for any number of them.
 struct GloveEpochs {
   static constexpr std::size_t kCpuBlock = std::size_t{1} << 13;
   static constexpr std::size_t kGpuBlock = std::size_t{1} << 22;
@@ -20,10 +21,11 @@ struct GloveEpochs {
   const GloveRows& rows;
   const GloveModel& model;
   const TrainingOptions& options;
-  MakeGloveTrainer make_gpu_trainer;  // null for the CPU
+  std::vector<MakeGloveTrainer> gpus;  // none for the CPU
   unsigned threads;
 
-  // Goes on from the run's position. Throws TrainingError if training diverges.
+  // Collective. Goes on from the run's position, and leaves the result in the first rank's model.
+  // Throws TrainingError if training diverges.
   void train(TrainingRun& run) const;
 };
 

@@ -5,7 +5,11 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "engine/cluster/exchange.h"
+#include "engine/train/glove_ring.h"
+#include "engine/train/record_post.h"
 #include "kernels/common/permutation.h"
 
 namespace gpuidx {
@@ -19,16 +23,27 @@ GloveExamples::GloveExamples(const RecordSource& source, const GloveRows& rows,
   const std::uint64_t quarter = resources.memory / 4;
   RecordShuffler shuffler(tiling, seed, resources.folder, quarter);
   resources.memory -= quarter;
-  source(resources, [&](std::span<const CooccurrenceRecord> records) {
+  const auto take = [&](std::span<const CooccurrenceRecord> records) {
     for (const CooccurrenceRecord& record : records) {
       ++tile_starts_[tiling.tile_of(record)];
       fingerprint_ +=
           mix_bits(mix_bits(record.pair()) ^ std::bit_cast<std::uint64_t>(record.value));
     }
     shuffler.add(records);
-  });
+  };
+  const auto rank_of = [tiling,
+                        ranks = resources.cluster.size()](const CooccurrenceRecord& record) {
+    return rank_of_lane(record.word & (tiling.groups() - 1), tiling, ranks);
+  };
+  deal_records(
+      resources.cluster, [&](const RecordSink& out) { source(resources, out); }, rank_of, take);
   std::exclusive_scan(tile_starts_.begin(), tile_starts_.end(), tile_starts_.begin(),
                       std::uint64_t{0});
+  const std::array mine{size(), std::exchange(fingerprint_, 0)};
+  for (const auto& [records, fingerprint] : gather(resources.cluster, mine)) {
+    size_on_all_ranks_ += records;
+    fingerprint_ += fingerprint;
+  }
 
   const double log_x_max = std::log(weighting.x_max);
   const auto encode = [&](std::span<const CooccurrenceRecord> records, ByteWriter& bytes) {
@@ -44,9 +59,7 @@ GloveExamples::GloveExamples(const RecordSource& source, const GloveRows& rows,
     }
     bytes.bytes(as_chars(std::span(examples).first(records.size())));
   };
-  const auto keep = [this](std::string_view bytes) {
-    examples_.append(std::as_bytes(std::span(bytes)));
-  };
+  const auto keep = [this](std::string_view bytes) { examples_.append(bytes); };
   shuffler.write(2 * quarter, resources.threads, encode, keep, resources.progress);
 }
 

@@ -1,10 +1,13 @@
 #include "engine/train/glove_files.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
+#include <utility>
 #include <vector>
 
 #include "engine/error.h"
@@ -12,11 +15,24 @@
 #include "engine/input/byte_stream.h"
 #include "engine/input/input_list.h"
 #include "engine/input/utf8.h"
+#include "engine/train/spool.h"
 
 namespace gpuidx {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
+
+// The bytes that a rank reads. The last reads on to the end, and so notices a cut record.
+std::pair<std::uint64_t, std::uint64_t> stretch_of(const std::string& path,
+                                                   const Cluster::Place& place) {
+  constexpr std::uint64_t kToTheEnd = ~std::uint64_t{0};
+  constexpr std::uint64_t kRecord = sizeof(CooccurrenceRecord);
+  std::error_code unreadable;  // reading it will say why
+  const std::uint64_t records = std::filesystem::file_size(path, unreadable) / kRecord;
+  if (is_stream(path) || unreadable) return {0, kToTheEnd};
+  const auto cut = [&](unsigned rank) { return records * rank / place.size * kRecord; };
+  return {cut(place.rank), place.rank + 1 == place.size ? kToTheEnd : cut(place.rank + 1)};
+}
 
 }  // namespace
 
@@ -51,10 +67,15 @@ void read_glove_vocabulary(
 }
 
 void read_cooccurrences(const std::string& path, std::uint64_t words, std::uint32_t kept_words,
-                        const std::function<void(std::span<const CooccurrenceRecord>)>& out) {
+                        const Cluster::Place& place, const RecordSink& out) {
+  if (is_stream(path) && place.rank != 0) return;
   FileStream file(path);
+  const auto [first, end] = stretch_of(path, place);
+  if (first > 0 && lseek(file.descriptor(), static_cast<off_t>(first), SEEK_SET) < 0) {
+    throw FileError(path + ": " + std::generic_category().message(errno));
+  }
   std::vector<CooccurrenceRecord> records(kBlockBytes / sizeof(CooccurrenceRecord));
-  std::uint64_t number = 0;
+  std::uint64_t number = first / sizeof(records[0]);
   const auto refuse = [&](std::string_view cause) {
     throw FileError(
         fmt::format("{}: record {} {}; it must be GloVe's binary co-occurrence file, whole and "
@@ -62,7 +83,8 @@ void read_cooccurrences(const std::string& path, std::uint64_t words, std::uint3
                     path, number, cause));
   };
   for (std::size_t size = kBlockBytes; size == kBlockBytes;) {
-    size = file.read({reinterpret_cast<char*>(records.data()), kBlockBytes});
+    const std::uint64_t left = end - first - file.bytes_read();
+    size = file.read({reinterpret_cast<char*>(records.data()), std::min(kBlockBytes, left)});
     if (file.fault() != nullptr) throw FileError(path + ": " + file.fault()->message);
     std::size_t kept = 0;
     for (const CooccurrenceRecord& record : std::span(records).first(size / sizeof(records[0]))) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/cluster/cluster.h"
 #include "engine/train/cooccurrence_record.h"
 
 namespace gpuidx {
@@ -18,8 +19,9 @@ void read_glove_vocabulary(
     const std::function<bool(std::string_view word, std::uint64_t count)>& visit);
 
 // Gives the records, of a file or of "-", whose words are both among the first `kept_words` of the
-// vocabulary's `words`. Records with the value 0 have no weight, and are left out.
+// vocabulary's `words`. Records with the value 0 have no weight, and are left out. Each rank reads
+// a stretch of a file, and the first reads all of a pipe.
 void read_cooccurrences(const std::string& path, std::uint64_t words, std::uint32_t kept_words,
-                        const std::function<void(std::span<const CooccurrenceRecord>)>& out);
+                        const Cluster::Place& place, const RecordSink& out);
 
 }  // namespace gpuidx

@@ -27,6 +27,16 @@ class GloveRows {
   }
   std::uint32_t context_row(WordId word) const { return side_ + word_row(word); }
 
+  // The rows of a group as the tiling numbers them: by records' words, which begin at 1.
+  RowRange word_rows(std::uint32_t group) const {
+    const std::uint32_t first =
+        word_row((group - CooccurrenceRecord::kFirstWord) & (tiling_.groups() - 1));
+    return {first, first + group_size_};
+  }
+  RowRange context_rows(std::uint32_t group) const {
+    return {side_ + word_rows(group).first, side_ + word_rows(group).end};
+  }
+
  private:
   std::uint32_t words_;
   Tiling tiling_;

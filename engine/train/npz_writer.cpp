@@ -17,7 +17,6 @@ namespace gpuidx {
 namespace {
 
 constexpr std::size_t kRecordsAtOnce = 8192;
-constexpr std::size_t kBytesAtOnce = std::size_t{256} << 10;
 
 // Version 1.0: a magic string, the length of the rest in 16 bits, and a padded Python literal.
 std::string npy_header(std::string_view type, std::string_view shape) {
@@ -31,7 +30,7 @@ std::string npy_header(std::string_view type, std::string_view shape) {
 // libarchive turns to zip64 wherever a size or an offset needs it.
 class Zip {
  public:
-  explicit Zip(Output& out) : out_(out), zip_(archive_write_new()) {
+  explicit Zip(const ByteSink& out) : out_(out), zip_(archive_write_new()) {
     check(archive_write_set_format_zip(zip_.get()));
     check(archive_write_zip_set_compression_store(zip_.get()));
     check(archive_write_set_bytes_per_block(zip_.get(), 0));
@@ -65,7 +64,7 @@ class Zip {
   static la_ssize_t put(archive* /*zip*/, void* self, const void* bytes, std::size_t size) {
     Zip& zip = *static_cast<Zip*>(self);
     try {
-      zip.out_ << std::string_view(static_cast<const char*>(bytes), size);
+      zip.out_({static_cast<const char*>(bytes), size});
       return static_cast<la_ssize_t>(size);
     } catch (...) {
       zip.failure_ = std::current_exception();
@@ -80,7 +79,7 @@ class Zip {
     throw FileError(fmt::format("cannot make the .npz file: {}", cause ? cause : "no cause given"));
   }
 
-  Output& out_;
+  const ByteSink& out_;
   std::exception_ptr failure_;
   std::unique_ptr<archive, Free> zip_;
 };
@@ -88,15 +87,6 @@ class Zip {
 void write_integers(Zip& zip, const std::string& name, std::span<const std::int64_t> numbers) {
   zip.begin_array(name, "<i8", fmt::format("{},", numbers.size()), numbers.size_bytes());
   zip.write(as_chars(numbers));
-}
-
-void write_spool(Zip& zip, const std::string& name, std::string_view type, std::int64_t length,
-                 const Spool& spool) {
-  zip.begin_array(name, type, fmt::format("{},", length), spool.size());
-  std::vector<char> buffer;
-  for (std::uint64_t done = 0; done < spool.size(); done += kBytesAtOnce) {
-    zip.write(spool.view(done, std::min<std::uint64_t>(kBytesAtOnce, spool.size() - done), buffer));
-  }
 }
 
 }  // namespace
@@ -120,20 +110,47 @@ void NpzWriter::add(std::span<const CooccurrenceRecord> records) {
   }
 }
 
-void NpzWriter::write(Output& out) {
+void NpzWriter::write(Cluster& cluster, const ByteSink& out) {
+  const auto relay = [&cluster](const Spool& spool, const ByteSink& receive) {
+    relay_to_first(
+        cluster, [&](const ByteSink& send) { spool.copy_to(send); }, receive);
+  };
+  std::vector<std::int64_t> row_starts = collect_row_sizes(cluster);
+  if (!cluster.is_first()) {
+    relay(indices_, {});
+    return relay(data_, {});
+  }
   constexpr std::string_view kFormat = "csr";
-  const auto words = static_cast<std::int64_t>(row_sizes_.size() - 1);
-  std::vector<std::int64_t> row_starts = std::move(row_sizes_);
+  const auto words = static_cast<std::int64_t>(row_starts.size() - 1);
   std::exclusive_scan(row_starts.begin(), row_starts.end(), row_starts.begin(), std::int64_t{0});
+  const std::uint64_t cells = row_starts.back();
 
   Zip zip(out);
+  const auto write_bytes = [&zip](std::string_view bytes) { zip.write(bytes); };
   zip.begin_array("format", "|S3", "", kFormat.size());
   zip.write(kFormat);
   write_integers(zip, "shape", std::array{words, words});
   write_integers(zip, "indptr", row_starts);
-  write_spool(zip, "indices", "<i4", row_starts.back(), indices_);
-  write_spool(zip, "data", "<f8", row_starts.back(), data_);
+  zip.begin_array("indices", "<i4", fmt::format("{},", cells), cells * sizeof(std::uint32_t));
+  relay(indices_, write_bytes);
+  zip.begin_array("data", "<f8", fmt::format("{},", cells), cells * sizeof(double));
+  relay(data_, write_bytes);
   zip.close();
+}
+
+// The other ranks send each of their rows' number and size.
+std::vector<std::int64_t> NpzWriter::collect_row_sizes(Cluster& cluster) {
+  using RowSize = std::array<std::int64_t, 2>;
+  const auto send_mine = [&](const ByteSink& send) {
+    for (std::int64_t row = 0; !cluster.is_first() && row < std::ssize(row_sizes_); ++row) {
+      const RowSize entry{row, row_sizes_[row]};
+      if (row_sizes_[row] != 0) send(as_chars(std::span(entry)));
+    }
+  };
+  relay_to_first(cluster, send_mine, [this](std::string_view bytes) {
+    for (const auto& [row, size] : as_array<RowSize>(bytes)) row_sizes_[row] = size;
+  });
+  return std::move(row_sizes_);
 }
 
 }  // namespace gpuidx

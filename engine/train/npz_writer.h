@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "engine/output.h"
 #include "engine/train/cooccurrence_record.h"
 #include "engine/train/spool.h"
 
@@ -21,9 +20,12 @@ class NpzWriter {
   // By word and then by context.
   void add(std::span<const CooccurrenceRecord> records);
 
-  void write(Output& out);
+  // Collective. Each rank has added the rows after the last rank's, and the first writes them all.
+  void write(Cluster& cluster, const ByteSink& out);
 
  private:
+  std::vector<std::int64_t> collect_row_sizes(Cluster& cluster);
+
   std::vector<std::int64_t> row_sizes_;
   Spool indices_;
   Spool data_;

@@ -1,8 +1,12 @@
 #include "engine/train/pair_device.h"
 
+#include <algorithm>
+#include <mutex>
 #include <random>
+#include <utility>
 #include <vector>
 
+#include "kernels/common/parallel.h"
 #include "kernels/gpu.h"
 
 namespace gpuidx {
@@ -15,6 +19,52 @@ constexpr std::uint32_t kSampleLine = 40;
 MakePairCounter counter_on(const Gpu& gpu) {
   return [gpu](const PairCounterOptions& options) { return make_cuda_pair_counter(options, gpu); };
 }
+
+class CounterPool final : public PairCounter {
+ public:
+  CounterPool(const PairCounterOptions& options, const std::vector<Gpu>& gpus)
+      : bands_held_(gpus.size()) {
+    for (const Gpu& gpu : gpus) counters_.push_back(make_cuda_pair_counter(options, gpu));
+  }
+
+  void load(const PairChunk& chunk) override {
+    run_in_parallel(counters_.size(), counters_.size(),
+                    [&](std::size_t gpu) { counters_[gpu]->load(chunk); });
+  }
+
+  // A GPU is free again once cells come from it. After a failure nothing more is counted.
+  void count(Band band, unsigned worker, const CellSink& sink) override {
+    const std::size_t gpu = take_least_busy();
+    bool is_held = true;
+    const auto let_go = [&] {
+      if (!std::exchange(is_held, false)) return;
+      const std::lock_guard lock(mutex_);
+      --bands_held_[gpu];
+    };
+    counters_[gpu]->count(band, worker, [&](std::span<const Cell> cells) {
+      let_go();
+      sink(cells);
+    });
+    let_go();
+  }
+
+ private:
+  // Equally busy ones take turns.
+  std::size_t take_least_busy() {
+    const std::lock_guard lock(mutex_);
+    const unsigned fewest = std::ranges::min(bands_held_);
+    do {
+      last_taken_ = (last_taken_ + 1) % bands_held_.size();
+    } while (bands_held_[last_taken_] != fewest);
+    ++bands_held_[last_taken_];
+    return last_taken_;
+  }
+
+  std::vector<std::unique_ptr<PairCounter>> counters_;
+  std::mutex mutex_;
+  std::vector<unsigned> bands_held_;
+  std::size_t last_taken_ = 0;
+};
 
 // The frequent words' rows are dense, and the others' sparse.
 std::vector<Cell> count_sample(const MakePairCounter& make) {
@@ -38,9 +88,13 @@ std::vector<Cell> count_sample(const MakePairCounter& make) {
 
 }  // namespace
 
-PairDevice pair_device(const GpuChoice& choice) {
-  if (!choice.gpu) return {};
-  return {counter_on(*choice.gpu), choice.gpu->free_bytes / 4 * 3};
+PairDevice pair_device(const GpuSet& gpus) {
+  if (gpus.gpus.empty()) return {};
+  const auto make = [all = gpus.gpus](const PairCounterOptions& options) {
+    return std::make_unique<CounterPool>(options, all);
+  };
+  return {make, gpus.batch_bytes(std::ranges::min(gpus.gpus, {}, &Gpu::free_bytes)),
+          static_cast<unsigned>(gpus.gpus.size())};
 }
 
 void check_pair_counter(const MakePairCounter& device) {

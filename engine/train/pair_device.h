@@ -7,7 +7,8 @@
 
 namespace gpuidx {
 
-PairDevice pair_device(const GpuChoice& choice);
+// Each of several GPUs holds the whole chunk, and a band goes to whichever is free.
+PairDevice pair_device(const GpuSet& gpus);
 
 // Throws DeviceError unless the device counts a sample exactly as the CPU does.
 void check_pair_counter(const MakePairCounter& device);

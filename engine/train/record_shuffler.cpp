@@ -64,6 +64,10 @@ inline std::uint64_t RecordShuffler::key_of(const Record& record) const {
   return std::rotr(hash << tile_bits | tiling_.tile_of(record), tile_bits);
 }
 
+unsigned RecordShuffler::rank_of(const Record& record, unsigned ranks) const {
+  return (key_of(record) >> 32) * ranks >> 32;
+}
+
 void RecordShuffler::deal(std::span<const Record> records, Level& level) {
   for (const Record& record : records) {
     const std::size_t bucket = key_of(record) << level.key_bits_used >> (kKeyBits - kBucketBits);

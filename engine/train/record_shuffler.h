@@ -48,6 +48,9 @@ class RecordShuffler {
 
   void add(std::span<const CooccurrenceRecord> records) { deal(records, top_); }
 
+  // If each rank shuffles the records that this gives it, their orders end to end are the whole's.
+  unsigned rank_of(const CooccurrenceRecord& record, unsigned ranks) const;
+
   // Encodes the records in parallel and writes them in order. It takes `memory` more to do so.
   void write(std::uint64_t memory, unsigned threads, const Encoder& encode, const Sink& out,
              const StageProgress& progress);

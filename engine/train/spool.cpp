@@ -1,20 +1,24 @@
 #include "engine/train/spool.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 #include <utility>
 
 #include "engine/error.h"
+#include "engine/unnamed_file.h"
 
 namespace gpuidx {
 
 namespace fs = std::filesystem;
+
+bool is_stream(const std::string& path) {
+  std::error_code unreadable;
+  return path == "-" || (fs::exists(path, unreadable) && !fs::is_regular_file(path));
+}
 
 fs::path temporary_folder(const std::string& chosen, const std::string& output) {
   std::error_code unreadable;
@@ -22,9 +26,7 @@ fs::path temporary_folder(const std::string& chosen, const std::string& output) 
     if (!fs::is_directory(chosen, unreadable)) throw FileError(chosen + ": no such folder");
     return chosen;
   }
-  const bool is_stream =
-      output == "-" || (fs::exists(output, unreadable) && !fs::is_regular_file(output));
-  if (is_stream) return fs::temp_directory_path();
+  if (is_stream(output)) return fs::temp_directory_path();
   return fs::weakly_canonical(fs::absolute(output), unreadable).parent_path();
 }
 
@@ -38,8 +40,8 @@ void Spool::append(std::span<const std::byte> bytes) {
   if (descriptor_ < 0 && size_ + bytes.size() > limit_) move_to_file();
   if (descriptor_ < 0) {
     std::ranges::copy(bytes, memory_.reserve(size_ + bytes.size()) + size_);
-  } else {
-    write(size_, bytes);
+  } else if (!write_fully(descriptor_, bytes)) {
+    fail();
   }
   size_ += bytes.size();
 }
@@ -59,25 +61,22 @@ void Spool::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   }
 }
 
-void Spool::move_to_file() {
-  descriptor_ = open(folder_.c_str(), O_RDWR | O_CLOEXEC | O_TMPFILE, 0600);
-  if (descriptor_ < 0) {  // not every file system has files without names
-    std::string name = folder_ / "gpuidx-XXXXXX";
-    descriptor_ = mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor_ < 0 || unlink(name.c_str()) != 0) fail();
+void Spool::copy_to(const ByteSink& out, std::uint64_t first, std::uint64_t end) const {
+  constexpr std::uint64_t kPieceBytes = std::uint64_t{256} << 10;
+  std::vector<char> buffer;
+  for (; first < end; first += kPieceBytes) {
+    const std::span<const char> piece = view(first, std::min(kPieceBytes, end - first), buffer);
+    out({piece.data(), piece.size()});
   }
-  write(0, {memory_.data(), size_});
-  memory_ = {};
 }
 
-void Spool::write(std::uint64_t offset, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t put = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (put < 0 && errno != EINTR) fail();
-    if (put < 0) continue;
-    bytes = bytes.subspan(put);
-    offset += put;
-  }
+void Spool::move_to_file() {
+  const fs::path name = unique_name(folder_ / "gpuidx");
+  const NewFile file = open_unnamed(name, 0600);
+  descriptor_ = file.descriptor;
+  if (descriptor_ < 0 || (file.is_named && unlink(name.c_str()) != 0)) fail();
+  if (!write_fully(descriptor_, {memory_.data(), size_})) fail();
+  memory_ = {};
 }
 
 void Spool::fail() const {

@@ -7,9 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "engine/cluster/post.h"
 #include "kernels/cpu/huge_array.h"
 
 namespace gpuidx {
+
+// Whether it is "-", a pipe or a device.
+bool is_stream(const std::string& path);
 
 // Where temporary files go: `chosen` if there is one, else beside `output`, else the system's
 // folder. That is the last choice since it is often small, or is memory itself.
@@ -29,6 +33,7 @@ class Spool {
   std::uint64_t resident_bytes() const { return descriptor_ < 0 ? size_ : 0; }
 
   void append(std::span<const std::byte> bytes);
+  void append(std::string_view bytes) { append(std::as_bytes(std::span(bytes))); }
 
   // Elements [first, first + count), where they lie or else in `buffer`.
   template <class T>
@@ -41,9 +46,12 @@ class Spool {
 
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
 
+  // Gives bytes [first, end) a piece at a time.
+  void copy_to(const ByteSink& out, std::uint64_t first, std::uint64_t end) const;
+  void copy_to(const ByteSink& out) const { copy_to(out, 0, size_); }
+
  private:
   void move_to_file();
-  void write(std::uint64_t offset, std::span<const std::byte> bytes);
   [[noreturn]] void fail() const;
 
   std::filesystem::path folder_;

@@ -4,24 +4,44 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <filesystem>
 #include <utility>
 
+#include "engine/cluster/exchange.h"
 #include "engine/error.h"
+#include "engine/train/raw_bytes.h"
+#include "engine/train/spool.h"
 
 namespace gpuidx {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_stream(const std::string& path) {
-  return path == "-" || (fs::exists(path) && !fs::is_regular_file(path));
+void share_bytes(Cluster& cluster, std::span<std::byte> bytes) {
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+  for (std::size_t at = 0; cluster.size() > 1 && at < bytes.size(); at += kPieceBytes) {
+    const auto piece = bytes.subspan(at, std::min(kPieceBytes, bytes.size() - at));
+    std::memcpy(piece.data(), cluster.broadcast(as_chars(piece)).data(), piece.size());
+  }
 }
 
 }  // namespace
 
+TrainingStep sum_over_ranks(Cluster& cluster, const TrainingStep& step) {
+  TrainingStep sum;
+  for (const std::string& bytes : cluster.all_gather(as_chars(std::span(&step, 1)))) {
+    const TrainingStep& part = as_array<TrainingStep>(bytes).front();
+    sum = {sum.blocks + part.blocks, sum.examples + part.examples, sum.loss + part.loss,
+           sum.loss_terms + part.loss_terms};
+  }
+  return sum;
+}
+
 TrainingRun::TrainingRun(const TrainingOptions& options, TrainingObserver observer)
-    : options_(options), observer_(std::move(observer)), out_(options.output) {
+    : options_(options), observer_(std::move(observer)) {
+  if (!cluster().is_first()) return;
+  out_.emplace(options.output);
   std::string& checkpoint = options_.checkpoint;
   if (checkpoint.empty()) {
     if (!is_stream(options.output)) checkpoint = options.output + ".checkpoint";
@@ -42,14 +62,21 @@ TrainingPosition TrainingRun::begin(TrainingState state, std::uint64_t epoch_exa
                                  options_.learning_rate, options_.seed, epoch_examples);
   epoch_examples_ = epoch_examples;
   progress_.total_examples = epoch_examples * options_.epochs;
-  if (const auto saved = load_checkpoint(options_.checkpoint, state_)) {
-    position_ = *saved;
-    progress_.resumed_examples = saved->examples;
-    observer_.note(fmt::format("Resuming from {}, {}% done", options_.checkpoint,
-                               100 * saved->examples / progress_.total_examples));
-  }
+  load_state();
   last_saved_ = Clock::now();
   return position_;
+}
+
+void TrainingRun::load_state() {
+  if (cluster().is_first()) {
+    position_ = load_checkpoint(options_.checkpoint, state_).value_or(TrainingPosition{});
+  }
+  share_bytes(cluster(), std::as_writable_bytes(std::span(&position_, 1)));
+  if (position_.blocks == 0) return;
+  for (const std::span<std::byte> array : state_.arrays) share_bytes(cluster(), array);
+  progress_.resumed_examples = position_.examples;
+  observer_.note(fmt::format("Resuming from {}, {}% done", options_.checkpoint,
+                             100 * position_.examples / progress_.total_examples));
 }
 
 void TrainingRun::finish_step(const TrainingStep& step, const std::function<void()>& fetch_state) {
@@ -59,9 +86,11 @@ void TrainingRun::finish_step(const TrainingStep& step, const std::function<void
   position_.examples += step.examples;
 
   const std::chrono::duration<double> unsaved = Clock::now() - last_saved_;
-  if (!options_.checkpoint.empty() && unsaved.count() >= options_.checkpoint_seconds) {
+  bool is_due = !options_.checkpoint.empty() && unsaved.count() >= options_.checkpoint_seconds;
+  share(cluster(), is_due);
+  if (is_due) {
     fetch_state();
-    save_checkpoint(options_.checkpoint, state_, position_);
+    if (cluster().is_first()) save_checkpoint(options_.checkpoint, state_, position_);
     last_saved_ = Clock::now();
   }
 
@@ -86,23 +115,25 @@ void TrainingRun::diverged() {
 }
 
 void TrainingRun::finish(const VectorRows& rows) {
+  if (!cluster().is_first()) return cluster().wait_for_all();
   try {
     if (options_.receive) options_.receive(rows);
-    if (options_.output != kNoOutput) write_vectors(rows, layout_for(options_.output), out_);
+    if (options_.output != kNoOutput) write_vectors(rows, layout_for(options_.output), *out_);
   } catch (const std::domain_error&) {
     diverged();
   }
-  out_.commit();
+  out_->commit();
   remove_checkpoint();
+  cluster().wait_for_all();
 }
 
 void TrainingRun::finish_with(const std::function<void(Output&)>& write) {
-  write(out_);
+  if (out_) write(*out_);
   remove_checkpoint();
 }
 
 void TrainingRun::remove_checkpoint() const {
-  if (!options_.checkpoint.empty()) fs::remove(options_.checkpoint);
+  if (cluster().is_first() && !options_.checkpoint.empty()) fs::remove(options_.checkpoint);
 }
 
 }  // namespace gpuidx

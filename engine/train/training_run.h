@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -64,7 +65,11 @@ struct TrainingSummary {
   std::string device;
 };
 
+// Collective.
+TrainingStep sum_over_ranks(Cluster& cluster, const TrainingStep& step);
+
 // A trainer calls begin(), then finish_step() after each step, then finish(), all on one thread.
+// They are collective, and only the first rank reads and writes files, so only its state counts.
 class TrainingRun {
  public:
   // Opens the output, so that a wrong path fails before any work.
@@ -74,8 +79,8 @@ class TrainingRun {
   // options' part of the identity is added here. The arrays must outlive the run.
   TrainingPosition begin(TrainingState state, std::uint64_t epoch_examples);
 
-  // If a checkpoint is due, `fetch_state` is called first to bring the arrays up to date. Throws
-  // TrainingError if the loss is not finite.
+  // The step is all the ranks'. If a checkpoint is due, `fetch_state` is called first to bring the
+  // arrays up to date. Throws TrainingError if the loss is not finite.
   void finish_step(const TrainingStep& step, const std::function<void()>& fetch_state);
 
   // These throw TrainingError, and remove the checkpoint, which leads only to the same end.
@@ -89,15 +94,17 @@ class TrainingRun {
   void finish_with(const std::function<void(Output&)>& write);
 
   TrainingPosition position() const { return position_; }
+  Cluster& cluster() const { return *options_.resources.cluster; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  void load_state();
   void remove_checkpoint() const;
 
   TrainingOptions options_;
   TrainingObserver observer_;
-  Output out_;
+  std::optional<Output> out_;
   TrainingState state_;
   TrainingPosition position_;
   TrainingProgress progress_;

@@ -57,11 +57,11 @@ void check_word2vec(const MakeWord2vec& device, Architecture architecture) {
   }
 }
 
-GpuChoice choose_word2vec_gpu(const Resources& resources, const Word2vecShape& shape,
-                              std::uint64_t words) {
+GpuSet choose_word2vec_gpus(const Resources& resources, const Word2vecShape& shape,
+                            std::uint64_t words) {
   // --threads 1 asks for the same bytes on every run, which a GPU does not give.
   const bool repays = words >= kWordsThatRepayGpu && resources.threads != 1;
-  return choose_gpu(resources, repays, [&](const Gpu& gpu) {
+  return choose_gpus(resources, repays, [&](const Gpu& gpu) {
     require_gpu_holds(gpu, shape);
     check_word2vec([&](const Word2vecJob& job) { return make_cuda_word2vec(job, gpu); },
                    shape.architecture);

@@ -15,7 +15,7 @@ using MakeWord2vec = std::function<std::unique_ptr<Word2vecTrainer>(const Word2v
 void check_word2vec(const MakeWord2vec& device, Architecture architecture);
 
 // `words` is how many all the epochs have. A GPU must hold the model, and pass that check.
-GpuChoice choose_word2vec_gpu(const Resources& resources, const Word2vecShape& shape,
-                              std::uint64_t words);
+GpuSet choose_word2vec_gpus(const Resources& resources, const Word2vecShape& shape,
+                            std::uint64_t words);
 
 }  // namespace gpuidx

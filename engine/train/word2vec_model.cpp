@@ -15,6 +15,11 @@ Word2vecModel::Word2vecModel(const Word2vecShape& shape, std::uint64_t seed)
   }
 }
 
+Word2vecModel::Word2vecModel(const Word2vecModel& other)
+    : shape_(other.shape_), values_(other.values().size()) {
+  std::ranges::copy(other.values(), values_.data());
+}
+
 bool Word2vecModel::is_trained() const {
   return std::ranges::any_of(output(), [](float value) { return value != 0; });
 }

@@ -15,6 +15,8 @@ class Word2vecModel {
  public:
   Word2vecModel(const Word2vecShape& shape, std::uint64_t seed);
 
+  Word2vecModel(const Word2vecModel& other);
+
   static std::uint64_t bytes(const Word2vecShape& shape) {
     return 2 * shape.stride() * shape.words * sizeof(float);
   }

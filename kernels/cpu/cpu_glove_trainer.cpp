@@ -134,7 +134,8 @@ class CpuGloveTrainer final : public GloveTrainer {
     return HWY_DYNAMIC_DISPATCH(train_examples)(arrays_, rate_, examples);
   }
 
-  void fetch() override {}
+  void fetch_rows(RowRange /*rows*/) override {}
+  void reload_rows(RowRange /*rows*/) override {}
 
  private:
   GloveArrays arrays_;

@@ -139,7 +139,7 @@ std::uint32_t count_own_rows(const Word2vecJob& job, unsigned threads) {
 
 class CpuWord2vec final : public Word2vecTrainer {
  public:
-  CpuWord2vec(const Word2vecJob& job, unsigned threads) {
+  CpuWord2vec(const Word2vecJob& job, unsigned threads) : job_(job) {
     const std::uint32_t own_rows = count_own_rows(job, threads);
     for (unsigned i = 0; i < threads; ++i) workers_.emplace_back(job, own_rows, threads);
   }
@@ -159,7 +159,16 @@ class CpuWord2vec final : public Word2vecTrainer {
 
   void fetch() override {}
 
+  void get_rows(Word2vecMatrix matrix, WordId first, std::span<float> values) override {
+    std::copy_n(job_.rows(matrix) + first * job_.shape.stride(), values.size(), values.data());
+  }
+
+  void put_rows(Word2vecMatrix matrix, WordId first, std::span<const float> values) override {
+    std::ranges::copy(values, job_.rows(matrix) + first * job_.shape.stride());
+  }
+
  private:
+  Word2vecJob job_;
   std::vector<Worker> workers_;
 };
 

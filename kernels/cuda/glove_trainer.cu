@@ -74,41 +74,23 @@ __global__ void train_examples(GloveArrays arrays, DeviceSpan<const GloveExample
 }
 
 // A model may have more floats than a DeviceArray can.
-class MirroredFloats {
- public:
-  MirroredFloats(float* host, std::size_t size)
-      : host_(host),
-        bytes_(size * sizeof(float)),
-        device_(static_cast<float*>(DeviceMemory::allocate(bytes_))) {}
+using DeviceFloats = std::unique_ptr<float, DeviceMemory>;
 
-  float* on_device() const { return device_.get(); }
-
-  void upload(const Stream& stream) const {
-    stream.copy(device_.get(), host_, bytes_, cudaMemcpyHostToDevice);
-  }
-
-  void download(const Stream& stream) const {
-    stream.copy(host_, device_.get(), bytes_, cudaMemcpyDeviceToHost);
-  }
-
- private:
-  float* host_;
-  std::size_t bytes_;
-  std::unique_ptr<float, DeviceMemory> device_;
-};
+DeviceFloats allocate_floats(std::size_t size) {
+  return DeviceFloats(static_cast<float*>(DeviceMemory::allocate(size * sizeof(float))));
+}
 
 class CudaGloveTrainer final : public GloveTrainer {
  public:
   CudaGloveTrainer(const GloveArrays& arrays, float rate, std::uint32_t warps, int ordinal)
-      : vectors_(arrays.vectors, arrays.vector_floats()),
-        biases_(arrays.biases, arrays.bias_floats()),
-        arrays_{arrays.rows, arrays.width, vectors_.on_device(), biases_.on_device()},
+      : vectors_(allocate_floats(arrays.vector_floats())),
+        biases_(allocate_floats(arrays.bias_floats())),
+        host_arrays_(arrays),
+        arrays_{arrays.rows, arrays.width, vectors_.get(), biases_.get()},
         rate_(rate),
         warps_(warps),
         ordinal_(ordinal) {
-    vectors_.upload(stream_);
-    biases_.upload(stream_);
-    stream_.synchronize();
+    reload_rows({0, arrays.rows});
   }
 
   ~CudaGloveTrainer() override { cudaSetDevice(ordinal_); }
@@ -124,16 +106,29 @@ class CudaGloveTrainer final : public GloveTrainer {
     return std::accumulate(costs.begin(), costs.end(), 0.0);
   }
 
-  void fetch() override {
-    use_device(ordinal_);
-    vectors_.download(stream_);
-    biases_.download(stream_);
-    stream_.synchronize();
+  void fetch_rows(RowRange rows) override {
+    copy_rows(host_arrays_, arrays_, rows, cudaMemcpyDeviceToHost);
+  }
+
+  void reload_rows(RowRange rows) override {
+    copy_rows(arrays_, host_arrays_, rows, cudaMemcpyHostToDevice);
   }
 
  private:
-  MirroredFloats vectors_;
-  MirroredFloats biases_;
+  void copy_rows(const GloveArrays& to, const GloveArrays& from, RowRange rows,
+                 cudaMemcpyKind kind) const {
+    use_device(ordinal_);
+    const auto copy = [&](float* target, const float* first, const float* end) {
+      stream_.copy(target, first, (end - first) * sizeof(float), kind);
+    };
+    copy(to.vector(rows.first), from.vector(rows.first), from.vector(rows.end));
+    copy(to.bias(rows.first), from.bias(rows.first), from.bias(rows.end));
+    stream_.synchronize();
+  }
+
+  DeviceFloats vectors_;
+  DeviceFloats biases_;
+  const GloveArrays host_arrays_;
   const GloveArrays arrays_;
   const float rate_;
   const std::uint32_t warps_;

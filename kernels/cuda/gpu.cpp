@@ -36,15 +36,19 @@ Gpu describe(int ordinal) {
   if (properties.major * 10 + properties.minor < kOldestCapability) {
     throw DeviceError(gpu.name + " is older than compute capability 7.5");
   }
+  return gpu;
+}
+
+Gpu with_free_bytes(Gpu gpu) {
+  GPUIDX_SIMT::use_device(gpu.ordinal);
   std::size_t total_bytes = 0;
-  check(cudaSetDevice(ordinal), "be selected");
-  check(cudaMemGetInfo(&gpu.free_bytes, &total_bytes), "report its memory");
+  GPUIDX_SIMT::check(cudaMemGetInfo(&gpu.free_bytes, &total_bytes), "report its memory");
   return gpu;
 }
 
 }  // namespace
 
-GpuSearch find_gpus() {
+GpuSearch find_gpus(const std::function<void(std::vector<Gpu>&)>& narrow) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
@@ -53,12 +57,20 @@ GpuSearch find_gpus() {
   if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
 
   GpuSearch search{{}, "there is no GPU"};
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
+  const auto unless_it_fails = [&search](const auto& step) {
     try {
-      search.gpus.push_back(describe(ordinal));
+      step();
     } catch (const DeviceError& error) {
       search.why_none = error.what();
     }
+  };
+  std::vector<Gpu> wanted;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    unless_it_fails([&] { wanted.push_back(describe(ordinal)); });
+  }
+  if (narrow && !wanted.empty()) narrow(wanted);
+  for (const Gpu& gpu : wanted) {
+    unless_it_fails([&] { search.gpus.push_back(with_free_bytes(gpu)); });
   }
   return search;
 }

@@ -2,6 +2,7 @@
 // whichever takes less room. One band is on the GPU while the workers encode the ones before it.
 #include <algorithm>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,10 @@
 
 namespace gpuidx::GPUIDX_SIMT {
 namespace {
+
+// The most that counting a band takes for each cell that it may have, with the arrays' headroom.
+constexpr std::size_t kBytesPerBandCell = 96;
+constexpr std::size_t kBytesOfSmallArrays = std::size_t{64} << 10;
 
 // The centres as (word, position), by word. Boundaries sort after every word.
 Pairs sort_centres(Stream& stream, ConstNumbers entries, std::uint32_t first, std::uint32_t end,
@@ -43,15 +48,26 @@ class CudaPairCounter final : public PairCounter {
 
   void load(const PairChunk& chunk) override {
     use_device(ordinal_);
+    if (room_for_a_row_ == nullptr) free_band_arrays();
     const Numbers entries = stream_.upload(chunk.entries, entries_);
     centres_ = sort_centres(stream_, entries, chunk.first, chunk.end, words_, sorter_);
     find_row_starts(stream_, centres_.keys, row_starts_.reset(words_ + 1));
     stream_.download(row_starts_.span(), host_row_starts_);
     stream_.synchronize();
+    if (room_for_a_row_ == nullptr) {
+      room_for_a_row_.reset(
+          DeviceMemory::allocate(kBytesPerBandCell * words_ + kBytesOfSmallArrays));
+    }
   }
 
   void count(Band band, unsigned worker, const CellSink& sink) override {
-    for (auto cells = count_on_device(band, host_cells_[worker]); !cells.empty();) {
+    const auto counted = count_on_device(band, host_cells_[worker]);
+    if (!counted) {
+      const WordId middle = band.first_row + (band.end_row - band.first_row) / 2;
+      count({band.first_row, middle}, worker, sink);
+      return count({middle, band.end_row}, worker, sink);
+    }
+    for (auto cells = *counted; !cells.empty();) {
       const std::size_t size = std::min(kCellBatch, cells.size());
       sink(cells.first(size));
       cells = cells.subspan(size);
@@ -59,10 +75,11 @@ class CudaPairCounter final : public PairCounter {
   }
 
  private:
-  std::span<const Cell> count_on_device(Band band, PinnedArray<Cell>& host_cells) {
+  // Empty if the band must be cut.
+  std::optional<std::span<const Cell>> count_on_device(Band band, PinnedArray<Cell>& host_cells) {
     const std::uint32_t first = host_row_starts_.span()[band.first_row];
     const std::uint32_t end = host_row_starts_.span()[band.end_row];
-    if (first == end) return {};
+    if (first == end) return std::span<const Cell>();
     const BandWindows windows{band,
                               words_,
                               entries_.span(),
@@ -72,13 +89,37 @@ class CudaPairCounter final : public PairCounter {
     const std::uint64_t most_pairs = std::uint64_t{2} * weights_.size() * (end - first);
     const std::uint64_t all_cells = std::uint64_t{band.end_row - band.first_row} * words_;
 
+    const std::uint64_t band_cells = std::min(all_cells, most_pairs);
+    const bool is_one_row = band.end_row - band.first_row == 1;
+    const auto count_band = [&] {
+      const bool is_dense = all_cells <= most_pairs;
+      const auto cells = stream_.download(
+          is_dense ? dense_.count(stream_, windows) : sparse_.count(stream_, windows), host_cells);
+      stream_.synchronize();
+      return cells;
+    };
+
     const std::lock_guard lock(mutex_);
+    if (band_cells > most_cells_ && !is_one_row) return std::nullopt;
     use_device(ordinal_);
-    const auto cells = stream_.download(
-        all_cells <= most_pairs ? dense_.count(stream_, windows) : sparse_.count(stream_, windows),
-        host_cells);
-    stream_.synchronize();
-    return cells;
+    try {
+      return count_band();
+    } catch (const DeviceMemoryError&) {
+      most_cells_ = std::min(most_cells_, band_cells / 2);
+      free_band_arrays();
+      room_for_a_row_.reset();
+    }
+    if (!is_one_row) return std::nullopt;
+    try {
+      return count_band();
+    } catch (const DeviceMemoryError& error) {
+      throw DeviceError(error.what());  // some of the chunk has been counted
+    }
+  }
+
+  void free_band_arrays() {
+    dense_ = {};
+    sparse_ = {};
   }
 
   const std::uint32_t words_;
@@ -90,6 +131,8 @@ class CudaPairCounter final : public PairCounter {
   Pairs centres_;
   DeviceArray<std::uint32_t> row_starts_;
   PinnedArray<std::uint32_t> host_row_starts_;
+  std::unique_ptr<void, DeviceMemory> room_for_a_row_;  // held back until the memory runs out
+  std::uint64_t most_cells_ = ~std::uint64_t{0};        // in a band of several rows
   DenseRows dense_;
   SparseRows sparse_;
   std::vector<PinnedArray<Cell>> host_cells_;

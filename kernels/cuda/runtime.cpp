@@ -2,12 +2,27 @@
 
 #include <string>
 
+#include "kernels/gpu.h"
+
 namespace gpuidx::GPUIDX_SIMT {
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
+  int ordinal = 0;
+  cudaGetDevice(&ordinal);
   cudaGetLastError();  // or the next call to CUB would report it again
-  throw DeviceError(std::string("the GPU could not ") + action + ": " + cudaGetErrorString(status));
+  const std::string message =
+      "GPU " + std::to_string(ordinal) + " could not " + action + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) throw DeviceMemoryError(message);
+  throw DeviceError(message);
+}
+
+void use_device(int ordinal) {
+  const cudaError_t status = cudaSetDevice(ordinal);
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  throw DeviceError("GPU " + std::to_string(ordinal) +
+                    " could not be selected: " + cudaGetErrorString(status));
 }
 
 void* DeviceMemory::allocate(std::size_t bytes) {

@@ -16,11 +16,11 @@
 
 namespace gpuidx::GPUIDX_SIMT {
 
-// `action` completes "the GPU could not ...".
+// `action` completes "GPU 0 could not ...".
 void check(cudaError_t status, const char* action);
 
 // CUDA keeps a current device for each thread, and a job may change threads between calls.
-inline void use_device(int ordinal) { check(cudaSetDevice(ordinal), "be selected"); }
+void use_device(int ordinal);
 
 // A view of device memory. Only kernels may index it.
 template <class T>

@@ -68,8 +68,9 @@ class DeviceRows {
 
 class CudaWord2vec final : public Word2vecTrainer {
  public:
-  CudaWord2vec(const Word2vecJob& job, const Word2vecTuning& tuning)
+  CudaWord2vec(const Word2vecJob& job, int ordinal, const Word2vecTuning& tuning)
       : shape_(job.shape),
+        ordinal_(ordinal),
         step_blocks_(tuning.step_blocks),
         warps_(std::clamp<double>(job.windows / tuning.windows_per_warp, 1, tuning.most_warps)),
         input_(stream_, shape_, job.input),
@@ -79,9 +80,12 @@ class CudaWord2vec final : public Word2vecTrainer {
     stream_.synchronize();
   }
 
+  ~CudaWord2vec() override { cudaSetDevice(ordinal_); }
+
   std::uint32_t step_blocks() const override { return step_blocks_; }
 
   Loss train(std::uint32_t blocks, const ReadBlock& read) override {
+    use_device(ordinal_);
     const BlockText text = upload(blocks, read);
     const Numbers places =
         lay_out(stream_, places_, text.entries.size(), Survives{text, keep_up_to_.span()});
@@ -98,12 +102,31 @@ class CudaWord2vec final : public Word2vecTrainer {
   }
 
   void fetch() override {
+    use_device(ordinal_);
     input_.download(stream_);
     output_.download(stream_);
     stream_.synchronize();
   }
 
+  void get_rows(Word2vecMatrix matrix, WordId first, std::span<float> values) override {
+    copy_now(values.data(), row(matrix, first), values.size_bytes(), cudaMemcpyDeviceToHost);
+  }
+
+  void put_rows(Word2vecMatrix matrix, WordId first, std::span<const float> values) override {
+    copy_now(row(matrix, first), values.data(), values.size_bytes(), cudaMemcpyHostToDevice);
+  }
+
  private:
+  float* row(Word2vecMatrix matrix, WordId word) const {
+    return (matrix == Word2vecMatrix::kInput ? input_ : output_).data() + word * shape_.stride();
+  }
+
+  void copy_now(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
+    use_device(ordinal_);
+    stream_.copy(to, from, bytes, kind);
+    stream_.synchronize();
+  }
+
   BlockText upload(std::uint32_t blocks, const ReadBlock& read) {
     host_entries_.assign(1, kBoundary);
     host_starts_.assign(1, 1);
@@ -120,6 +143,7 @@ class CudaWord2vec final : public Word2vecTrainer {
   }
 
   Word2vecShape shape_;
+  int ordinal_;
   std::uint32_t step_blocks_;
   std::uint32_t warps_;
   Stream stream_;
@@ -148,11 +172,11 @@ class CudaWord2vec final : public Word2vecTrainer {
 
 std::unique_ptr<Word2vecTrainer> make_word2vec(const Word2vecJob& job, int ordinal,
                                                const Word2vecTuning& tuning) {
-  check(cudaSetDevice(ordinal), "be selected");
+  use_device(ordinal);
   if (job.shape.words * job.shape.stride() / Word2vecShape::kLineFloats >> 32 != 0) {
     throw DeviceError("a matrix on a GPU may take at most 256 GiB");
   }
-  return std::make_unique<CudaWord2vec>(job, tuning);
+  return std::make_unique<CudaWord2vec>(job, ordinal, tuning);
 }
 
 }  // namespace gpuidx::GPUIDX_SIMT

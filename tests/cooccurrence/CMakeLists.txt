@@ -4,7 +4,7 @@ target_compile_options(cooccurrence_suite PRIVATE -O1)
 target_link_libraries(cooccurrence_suite PUBLIC gpuidx_test_support GTest::gtest)
 
 gpuidx_add_test(cooccurrence_test
-  SOURCES devices.cpp parts_test.cpp program_test.cpp
+  SOURCES devices.cpp parts_test.cpp program_test.cpp ranks_test.cpp
   LIBRARIES cooccurrence_suite gpuidx_train hwy::hwy)
 add_dependencies(cooccurrence_test gpuidx)
 

@@ -9,6 +9,7 @@
 #include "engine/train/glove.h"
 #include "engine/train/glove_device.h"
 #include "engine/train/pair_device.h"
+#include "tests/cooccurrence/cell_text.h"
 #include "tests/cooccurrence/devices.h"
 #include "tests/cooccurrence/reference.h"
 #include "tests/support/scratch.h"
@@ -27,7 +28,11 @@ class OnDevice : public testing::TestWithParam<TrainingDevice> {
     return {GetParam().gpu ? Device::kCuda : Device::kCpu, 2, std::uint64_t{2} << 30};
   }
 
-  static MakePairCounter counter() { return pair_device({GetParam().gpu, "", 0}).make; }
+  static MakePairCounter counter() {
+    GpuSet device;
+    if (GetParam().gpu) device.gpus = {*GetParam().gpu};
+    return pair_device(device).make;
+  }
 
   static std::unique_ptr<GloveTrainer> trainer(const GloveArrays& arrays, float rate,
                                                std::uint32_t warps) {
@@ -78,15 +83,9 @@ TEST_P(OnDevice, CountsTheSameUnderAnyPlan) {
                                               {60, {2, 50, 2000, 1000, 3}},
                                               {4, {2, 500, 1, 1, 32}}}) {
     const std::vector<std::uint64_t> weights(window, 1);
-    const auto encode = [&](std::span<const Cell> cells, ByteWriter& out) {
-      for (const Cell& cell : cells) {
-        out.bytes(std::string(vocabulary[cell.row]) + '\t' + std::string(vocabulary[cell.column]) +
-                  '\t' + std::to_string(cell.sum) + '\n');
-      }
-    };
     std::string text;
     CellCount{corpus, vocabulary, weights, counter(), plan, scratch_.path(), [](auto...) {}}.write(
-        encode, [&](std::string_view bytes) { text += bytes; });
+        cells_as_text(vocabulary), [&](std::string_view bytes) { text += bytes; });
     EXPECT_EQ(reference::parse_tsv(text), reference::count_pairs(lines, 1, window, false))
         << window;
   }
@@ -143,7 +142,7 @@ TEST_P(OnDevice, StepsAsTheReferenceDoes) {
     const auto device = trainer(arrays, kRate, 1);
     EXPECT_EQ(device->train({}), 0);
     EXPECT_NEAR(device->train(examples) / cost, 1, 2e-3);
-    device->fetch();
+    device->fetch_rows({0, arrays.rows});
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
       const float* const vector = arrays.vector(row);
       for (std::uint32_t i = 0; i <= dimension; ++i) {

@@ -4,7 +4,7 @@ set(GPUIDX_SIMT_SANITIZERS address,undefined CACHE STRING
   "For kernels on the emulator: address,undefined or thread")
 
 # Not sanitized: its own state passes between fibers, which ThreadSanitizer would report.
-add_library(simt STATIC fiber.cpp grid.cpp streams.cpp)
+add_library(simt STATIC fiber.cpp grid.cpp machine.cpp streams.cpp)
 target_include_directories(simt PUBLIC include PRIVATE ${BOOST_CONTEXT_INCLUDE_DIR})
 target_link_libraries(simt PRIVATE ${BOOST_CONTEXT_LIBRARY})
 
@@ -19,6 +19,7 @@ target_link_options(gpuidx_emulated PUBLIC -fsanitize=${GPUIDX_SIMT_SANITIZERS})
 target_link_libraries(gpuidx_emulated PUBLIC simt)
 
 gpuidx_add_test(simt_test
-  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp word2vec_path_test.cpp
+  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp several_gpus_test.cpp
+    word2vec_path_test.cpp
   LIBRARIES inverter_suite gpuidx_train gpuidx_emulated gpuidx_test_support)
 add_dependencies(simt_test gpuidx)

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace simt {
 
@@ -21,6 +22,30 @@ void set_schedule(Schedule schedule, std::uint32_t seed = 1);
 inline constexpr std::uint8_t kPoison = 0xCD;
 
 std::size_t device_bytes_in_use();
+
+struct DeviceModel {
+  static constexpr std::size_t kNever = ~std::size_t{0};
+
+  std::size_t bytes = std::size_t{4} << 30;
+  // From this launch on, another program holds all of the memory but `bytes_left`.
+  std::size_t crowded_at = kNever;
+  std::size_t bytes_left = 0;
+  // From this launch on, all work fails, as it does in CUDA after a fault.
+  std::size_t fails_at = kNever;
+  // Called as the host begins to wait for a stream. A test can hold a device back with it.
+  std::function<void()> on_wait = nullptr;
+};
+
+struct DeviceRecord {
+  bool was_started = false;
+  std::size_t launches = 0;
+  std::size_t refused_allocations = 0;
+};
+
+// Makes the machine's GPUs anew, while none has memory or streams. At first it has one.
+void set_devices(const std::vector<DeviceModel>& models = {DeviceModel{}});
+
+DeviceRecord record_of(int ordinal);
 
 // The rest is for the emulator's own files.
 

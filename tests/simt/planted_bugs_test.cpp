@@ -124,7 +124,35 @@ TEST(EmulatorDeathTest, CatchesAnIndexPastASpan) {
   EXPECT_DEATH(run([](Numbers out) { out[thread_index() + 1] = 1; }), "i < size_");
 }
 
+// Calls `misuse` with a stream of the first of two devices, and memory of the second.
+void with_two_devices(void (*misuse)(const Stream&, Numbers)) {
+  simt::set_devices({{}, {}});
+  simt::set_schedule(Schedule::kForward);
+  const Stream stream;
+  use_device(1);
+  DeviceArray<std::uint32_t> array;
+  misuse(stream, array.reset(kThreads));
+}
+
+TEST(EmulatorDeathTest, CatchesAStreamOrMemoryOfAnotherDevice) {
+  const auto fill = [](const Stream& stream, Numbers memory) { stream.fill_bytes(memory, 0); };
+  EXPECT_DEATH(with_two_devices(fill), "a stream of another device");
+  const auto fill_from_first = [](const Stream& stream, Numbers memory) {
+    use_device(0);
+    stream.fill_bytes(memory, 0);
+  };
+  EXPECT_DEATH(with_two_devices(fill_from_first), "memory of another device");
+}
+
 #ifdef __SANITIZE_ADDRESS__
+TEST(EmulatorDeathTest, CatchesAKernelInMemoryOfAnotherDevice) {
+  const auto write_from_first = [](const Stream& stream, Numbers memory) {
+    use_device(0);
+    for_each_index(stream, kThreads, [=](std::uint32_t i) { memory[i] = i; });
+  };
+  EXPECT_DEATH(with_two_devices(write_from_first), "use-after-poison");
+}
+
 TEST(EmulatorDeathTest, CatchesAWritePastSharedMemory) {
   EXPECT_DEATH(run(read_neighbour<true>, {1, kThreads, kGrid.shared_bytes - 4}), "overflow");
 }

@@ -181,7 +181,7 @@ TEST_F(Word2vec, KeepsACheckpointThatItCannotUse) {
   }
   expect_refusal(saved, "skipgram --lr 0.05", "other input or settings");
   expect_refusal(flipped(0), "cbow", "is not a checkpoint");
-  expect_refusal(flipped(8), "cbow", "has format 3");
+  expect_refusal(flipped(8), "cbow", "has format 0");
   for (const std::size_t at : {std::size_t{24}, saved.size() / 2, saved.size() - 1}) {
     expect_refusal(flipped(at), "cbow", "is damaged");
     expect_refusal(saved.substr(0, at), "cbow", "is damaged");

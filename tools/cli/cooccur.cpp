@@ -73,6 +73,6 @@ Command::Run define(Arguments& arguments) {
 
 const Command kCooccur{"cooccur", "Count which words occur near each other",
                        "gpuidx cooccur crawl.idx -o pairs.bin --vocab-out vocab.txt --shuffle",
-                       define};
+                       define, Ranks::kAll};
 
 }  // namespace gpuidx::cli

@@ -78,6 +78,7 @@ Command::Run define(Arguments& arguments) {
 }  // namespace
 
 const Command kGlove{"train glove", "Fit vectors to the logarithms of co-occurrence counts",
-                     "gpuidx train glove crawl.idx -o vectors.txt --dim 300 --window 10", define};
+                     "gpuidx train glove crawl.idx -o vectors.txt --dim 300 --window 10", define,
+                     Ranks::kAll};
 
 }  // namespace gpuidx::cli

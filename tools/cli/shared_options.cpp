@@ -1,8 +1,26 @@
 #include "tools/cli/shared_options.h"
 
+#include <algorithm>
+#include <climits>
+
 #include "engine/memory_size.h"
 
 namespace gpuidx::cli {
+namespace {
+
+// Such as 0,2,3.
+std::vector<int> parse_gpus(const std::string& text) {
+  std::vector<int> gpus;
+  for (std::size_t first = 0; first <= text.size();) {
+    const std::size_t comma = std::min(text.find(',', first), text.size());
+    const std::uint64_t ordinal = parse_count(text.substr(first, comma - first));
+    gpus.push_back(static_cast<int>(std::min<std::uint64_t>(ordinal, INT_MAX)));
+    first = comma + 1;
+  }
+  return gpus;
+}
+
+}  // namespace
 
 void add_index(Arguments& arguments, std::string& index) {
   arguments.positional("INDEX", index, "The index's folder");
@@ -22,6 +40,10 @@ void add_resources(Arguments& arguments, Resources& resources) {
       "--device", resources.device,
       Choices<Device>{{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda}},
       "Where to compute; auto takes a GPU if it will help");
+  arguments.option(
+      "--gpus", "LIST",
+      [&resources](const std::string& text) { resources.gpus = parse_gpus(text); },
+      "Compute on these GPUs, such as 0,2; default: any that CUDA shows");
   const auto set_threads = [&resources](const std::string& text) {
     const std::uint64_t threads = parse_count(text);
     if (threads == 0 || threads > kMostThreads) throw UsageError("it must be from 1 to 1024");

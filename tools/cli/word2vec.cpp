@@ -47,12 +47,13 @@ Command::Run define(Arguments& arguments) {
 
 }  // namespace
 
-const Command kTrainSkipgram{
-    "train skipgram", "word2vec: predict a word from each of its neighbours",
-    "gpuidx train skipgram crawl.idx -o vectors.bin --dim 300", define<Architecture::kSkipGram>};
+const Command kTrainSkipgram{"train skipgram",
+                             "word2vec: predict a word from each of its neighbours",
+                             "gpuidx train skipgram crawl.idx -o vectors.bin --dim 300",
+                             define<Architecture::kSkipGram>, Ranks::kAll};
 
 const Command kTrainCbow{"train cbow", "word2vec: predict a word from the mean of its neighbours",
                          "gpuidx train cbow crawl.idx -o vectors.txt --epochs 10",
-                         define<Architecture::kCbow>};
+                         define<Architecture::kCbow>, Ranks::kAll};
 
 }  // namespace gpuidx::cli
