@@ -31,7 +31,7 @@ Gis::Gis(const EventSet& set, GisSettings settings, unsigned threads, std::uint6
   if (settings.has_momentum) last_stepped_.reserve(size);
   observe();
   choose_fixed_point();
-  share_out();
+  cut_into_blocks();
 }
 
 unsigned Gis::threads_within(unsigned threads, std::uint64_t memory) const {
@@ -77,27 +77,22 @@ void Gis::choose_fixed_point() {
 }
 
 // Where a block ends depends on the events alone, since its fit is summed in floating point.
-void Gis::share_out() {
+void Gis::cut_into_blocks() {
   const std::size_t labels = set_.labels.size();
   const std::size_t most_events = std::max<std::size_t>(kBlockScores / labels, 1);
-  const std::size_t work_of_event = labels * kWorkOfAScore;
-  const std::size_t work = set_.occurrences + set_.size * work_of_event + 1;
-  shares_.resize(threads());
   for (std::size_t begin = 0, first = 0; begin < set_.size;) {
     std::size_t end = begin;
     std::size_t last = first;
     while (end < std::min(set_.size, begin + most_events) && last < first + kBlockOccurrences) {
       last += set_.events[end++].size;
     }
-    Share& share = shares_[(first + begin * work_of_event) * threads() / work];
-    if (share.end_block == 0) share.first_block = blocks_.size();
     blocks_.push_back({{&set_.events[begin], end - begin},
                        &set_.features[first],
                        set_.has_values ? &set_.values[first] : nullptr});
-    share.end_block = blocks_.size();
     begin = end;
     first = last;
   }
+  shares_.resize(threads());
   for (Share& share : shares_) {
     share.sums.reserve(layout_.size() + kWeightPadding);
     share.scratch.reserve(expectation_scratch(most_events, labels));
@@ -114,12 +109,10 @@ GisFit Gis::iterate() {
 
 GisFit Gis::expect() {
   std::vector<EventFit> fits(blocks_.size());
-  team_.run([&](std::size_t thread) {
-    const Share& share = shares_[thread];
-    for (std::size_t block = share.first_block; block < share.end_block; ++block) {
-      fits[block] = add_expectations(blocks_[block], layout_.rows(), weights_.data(), fixed_,
-                                     share.sums.data(), share.scratch.data());
-    }
+  team_.run(blocks_.size(), [&](std::size_t block, unsigned member) {
+    const Share& share = shares_[member];
+    fits[block] = add_expectations(blocks_[block], layout_.rows(), weights_.data(), fixed_,
+                                   share.sums.data(), share.scratch.data());
   });
   GisFit whole;
   for (const EventFit& fit : fits) {
@@ -146,12 +139,9 @@ double Gis::scale() {
   ++iterations_;
   const std::size_t size = layout_.size();
   std::vector<double> squares((size + kScalingRun - 1) / kScalingRun);
-  team_.run([&](std::size_t thread) {
-    const std::size_t end = squares.size() * (thread + 1) / threads();
-    for (std::size_t run = squares.size() * thread / threads(); run < end; ++run) {
-      const std::size_t first = run * kScalingRun;
-      squares[run] = scale_weights(step, first, std::min(kScalingRun, size - first));
-    }
+  team_.run(squares.size(), [&](std::size_t run, unsigned /*member*/) {
+    const std::size_t first = run * kScalingRun;
+    squares[run] = scale_weights(step, first, std::min(kScalingRun, size - first));
   });
   return std::accumulate(squares.begin(), squares.end(), 0.0);
 }

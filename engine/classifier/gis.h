@@ -1,6 +1,6 @@
-// Generalized Iterative Scaling on many threads. Each sums the model's expectations over its own
-// events in its own copy, and the copies are joined after the pass: no locks, no atomics. The sums
-// are integers, so the weights do not depend on the number of threads.
+// Generalized Iterative Scaling on many threads. Each sums the model's expectations over the
+// events that it takes, in its own copy, and the copies are joined after the pass: no locks, no
+// atomics. The sums are integers, so the weights do not depend on the number of threads.
 #pragma once
 
 #include <cstddef>
@@ -43,8 +43,6 @@ class Gis {
  private:
   // What one thread has to itself.
   struct Share {
-    std::size_t first_block = 0;
-    std::size_t end_block = 0;
     HugeArray<std::int64_t> sums;
     HugeArray<double> scratch;
   };
@@ -52,7 +50,7 @@ class Gis {
   unsigned threads_within(unsigned threads, std::uint64_t memory) const;
   void observe();
   void choose_fixed_point();
-  void share_out();
+  void cut_into_blocks();
   GisFit expect();
   double scale();
 

@@ -38,11 +38,14 @@ Team::Team(unsigned size)
 
 Team::~Team() = default;
 
-void Team::run(const std::function<void(unsigned)>& job) {
-  if (threads_ == nullptr) return job(0);
-  threads_->arena.execute([this, step = watched(std::cref(job))] {
-    tbb::parallel_for(0U, size_, step, tbb::static_partitioner());
-  });
+void Team::run(std::size_t count, const std::function<void(std::size_t, unsigned)>& job) {
+  if (threads_ == nullptr) {
+    for (std::size_t i = 0; i < count; ++i) job(i, 0);
+    return;
+  }
+  const auto step =
+      watched([&job](std::size_t i) { job(i, tbb::this_task_arena::current_thread_index()); });
+  threads_->arena.execute([&] { tbb::parallel_for(std::size_t{0}, count, step); });
 }
 
 void Team::run_pipeline(std::size_t slots, const PipelineStages& stages) {

@@ -23,8 +23,9 @@ class Team {
 
   unsigned size() const { return size_; }
 
-  // Calls job(i) for each i below size(). The same i tends to get the same thread, and its cache.
-  void run(const std::function<void(unsigned)>& job);
+  // Calls job(i, member) for each i below `count`. A member takes runs of them, and one that is
+  // done takes over from the others.
+  void run(std::size_t count, const std::function<void(std::size_t, unsigned)>& job);
 
   void run_pipeline(std::size_t slots, const PipelineStages& stages);
 
