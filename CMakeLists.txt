@@ -50,6 +50,7 @@ if(GPUIDX_UNITY)
       gpuidx_emulated
       gpuidx_engine
       gpuidx_input
+      gpuidx_language
       gpuidx_python
       gpuidx_shared
       gpuidx_storage
@@ -60,6 +61,7 @@ if(GPUIDX_UNITY)
       index_test
       input_test
       inverter_suite
+      language_test
       query_test
       vectors_test)
     if(TARGET ${target})

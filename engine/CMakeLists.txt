@@ -30,6 +30,7 @@ target_link_libraries(gpuidx_engine
 
 add_subdirectory(classifier)
 add_subdirectory(cluster)
+add_subdirectory(language)
 add_subdirectory(pass)
 add_subdirectory(query)
 add_subdirectory(train)

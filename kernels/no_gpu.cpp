@@ -1,4 +1,5 @@
 // kernels/gpu.h for a build without the CUDA toolkit.
+#include "kernels/algebra.h"
 #include "kernels/gpu.h"
 #include "kernels/word2vec_trainer.h"
 
@@ -32,6 +33,10 @@ std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& /*array
 
 std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& /*job*/,
                                                     const Gpu& /*gpu*/) {
+  throw DeviceError(find_gpus().why_none);
+}
+
+std::unique_ptr<Algebra> make_cuda_algebra(const Gpu& /*gpu*/, Precision /*precision*/) {
   throw DeviceError(find_gpus().why_none);
 }
 

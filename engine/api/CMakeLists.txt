@@ -6,13 +6,14 @@ add_library(gpuidx_shared SHARED
   arrays.cpp
   build_from.cpp
   index.cpp
+  language.cpp
   maxent.cpp
   vectors.cpp)
 add_library(gpuidx::gpuidx ALIAS gpuidx_shared)
 foreach(target IN LISTS offering)
   target_sources(gpuidx_shared PRIVATE $<TARGET_OBJECTS:${target}>)
 endforeach()
-target_link_libraries(gpuidx_shared PRIVATE ${offering} fmt::fmt Threads::Threads)
+target_link_libraries(gpuidx_shared PRIVATE ${offering} gpuidx_language fmt::fmt Threads::Threads)
 target_compile_features(gpuidx_shared INTERFACE cxx_std_20)
 target_link_options(gpuidx_shared PRIVATE
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

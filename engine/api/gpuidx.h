@@ -6,6 +6,7 @@
 
 #include "engine/api/build_from.h"
 #include "engine/api/index.h"
+#include "engine/api/language.h"
 #include "engine/api/maxent.h"
 #include "engine/api/vectors.h"
 #include "engine/build/build.h"

@@ -20,3 +20,22 @@ set_source_files_properties(cpu_word2vec.cpp word2vec_windows.cpp
 set_source_files_properties(gis_steps.cpp segment_packer.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(gpuidx_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(gpuidx_cpu PRIVATE gpuidx_parallel hwy::hwy hwy::hwy_contrib lib::xxhash)
+
+# The language model's products go to BLIS. Linked statically, it does nothing before its first call.
+find_path(blis_INCLUDE_DIR blis.h PATH_SUFFIXES blis-serial blis REQUIRED)
+if(GPUIDX_CONDA)
+  find_library(blis_LIBRARY blis REQUIRED)
+else()
+  find_library(blis_LIBRARY NAMES libblis.a blis PATH_SUFFIXES blis-serial REQUIRED)
+endif()
+if(blis_LIBRARY MATCHES "[.]a$")
+  set_property(GLOBAL APPEND PROPERTY GPUIDX_COMPILED_IN ${blis_LIBRARY})
+  set_source_files_properties(blas.cpp PROPERTIES COMPILE_DEFINITIONS GPUIDX_STATIC_BLIS)
+endif()
+
+add_library(gpuidx_algebra STATIC blas.cpp cpu_algebra.cpp row_rules.cpp)
+set_source_files_properties(row_rules.cpp
+  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-O3")
+target_compile_definitions(gpuidx_algebra PRIVATE "HWY_DISABLED_TARGETS=HWY_SSSE3|HWY_SSE4")
+target_include_directories(gpuidx_algebra SYSTEM PRIVATE ${blis_INCLUDE_DIR})
+target_link_libraries(gpuidx_algebra PRIVATE gpuidx_parallel hwy::hwy ${blis_LIBRARY} Threads::Threads)

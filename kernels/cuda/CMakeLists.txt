@@ -1,5 +1,6 @@
 # tests/simt compiles these a second time, over the emulator.
 set(sources
+  cuda_algebra.cpp
   dense_rows.cu
   glove_trainer.cu
   gpu.cpp
@@ -9,6 +10,7 @@ set(sources
   pack.cu
   pair_counter.cu
   phrase_scanner.cu
+  row_rules.cu
   runs.cu
   runtime.cpp
   scan.cu
@@ -25,8 +27,8 @@ list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GPUIDX_CUDA_SOURCES ${sources} CACHE INTERNAL "")
 
 if(GPUIDX_HAS_CUDA)
-  add_library(gpuidx_gpu STATIC ${sources})
-  target_link_libraries(gpuidx_gpu PRIVATE CUDA::cudart_static)
+  add_library(gpuidx_gpu STATIC ${sources} cublas_loader.cpp)
+  target_link_libraries(gpuidx_gpu PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
   add_library(gpuidx_gpu STATIC ../no_gpu.cpp)
 endif()

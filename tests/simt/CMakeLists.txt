@@ -10,7 +10,7 @@ target_link_libraries(simt PRIVATE ${BOOST_CONTEXT_LIBRARY})
 
 # Links in place of gpuidx_gpu, and find_gpus() then finds the emulator. Kernels load wider units
 # than their arrays' types, as CUDA code may.
-add_library(gpuidx_emulated STATIC ${GPUIDX_CUDA_SOURCES})
+add_library(gpuidx_emulated STATIC ${GPUIDX_CUDA_SOURCES} cublas_model.cpp events.cpp)
 set_source_files_properties(${GPUIDX_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 target_compile_definitions(gpuidx_emulated PUBLIC GPUIDX_SIMT=on_emulator)
 target_compile_options(gpuidx_emulated PUBLIC -O1 -g1 -UNDEBUG -fno-strict-aliasing -Wno-unknown-pragmas

@@ -68,6 +68,8 @@ cudaError_t enqueue_grid(const cudaLaunchConfig_t& config, std::function<void()>
   });
 }
 
+void run_next(cudaStream_t stream) { run_first(*stream, 1); }
+
 }  // namespace simt
 
 const char* cudaGetErrorString(cudaError_t error) {

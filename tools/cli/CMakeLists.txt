@@ -16,6 +16,8 @@ add_library(gpuidx_cli STATIC
   progress_bar.cpp
   reading.cpp
   report.cpp
+  rnnlm.cpp
+  score.cpp
   search.cpp
   shared_options.cpp
   stats.cpp
@@ -28,7 +30,7 @@ add_library(gpuidx_cli STATIC
 # Nothing here is hot, and CLI11 is slow to optimize.
 target_compile_options(gpuidx_cli PRIVATE -O1)
 target_compile_definitions(gpuidx_cli PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuidx_cli PRIVATE gpuidx_classifier gpuidx_engine gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)
+target_link_libraries(gpuidx_cli PRIVATE gpuidx_classifier gpuidx_engine gpuidx_language gpuidx_train gpuidx_vectors CLI11::CLI11 fmt::fmt)
 
 add_executable(gpuidx main.cpp)
 target_link_libraries(gpuidx PRIVATE gpuidx_cli)

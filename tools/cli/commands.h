@@ -25,5 +25,7 @@ extern const Command kTrainMaxent;
 extern const Command kClassify;
 extern const Command kSimilar;
 extern const Command kEval;
+extern const Command kTrainRnnlm;
+extern const Command kScore;
 
 }  // namespace gpuidx::cli

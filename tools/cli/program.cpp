@@ -16,10 +16,10 @@ Ending run_program(int argc, char** argv, Cluster& cluster) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const std::array commands{kBuild,   kMerge,  kVerify,        kStats,     kFreq,   kTop,
-                              kVocab,   kSearch, kCompare,       kTokenize,  kExport, kReport,
-                              kCooccur, kTrain,  kTrainSkipgram, kTrainCbow, kGlove,  kTrainMaxent,
-                              kSimilar, kEval,   kClassify};
+    const std::array commands{
+        kBuild,   kMerge,      kVerify,      kStats,   kFreq,    kTop,   kVocab,         kSearch,
+        kCompare, kTokenize,   kExport,      kReport,  kCooccur, kTrain, kTrainSkipgram, kTrainCbow,
+        kGlove,   kTrainRnnlm, kTrainMaxent, kSimilar, kEval,    kScore, kClassify};
     return {parse_command_line(commands, argc, argv, cluster)()};
   } catch (const ClosedPipe&) {
     return {kDone};

@@ -86,7 +86,7 @@ ExitStatus run_training(const TrainingOptions& options, std::string_view example
   return kDone;
 }
 
-const Command kTrain{"train", "Train word vectors on an index",
+const Command kTrain{"train", "Train word vectors, a language model or a classifier",
                      "gpuidx train skipgram crawl.idx -o vectors.bin", nullptr};
 
 }  // namespace gpuidx::cli

@@ -18,6 +18,7 @@ nanobind_add_module(gpuidx_python STABLE_ABI NB_DOMAIN gpuidx NB_SUPPRESS_WARNIN
   binding/classifier.cpp
   binding/documents.cpp
   binding/index.cpp
+  binding/language.cpp
   binding/module.cpp
   binding/options.cpp
   binding/vectors.cpp)

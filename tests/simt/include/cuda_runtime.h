@@ -10,9 +10,11 @@
 #define CUDART_VERSION 12000
 
 namespace simt {
+struct Event;
 struct Queue;
-}
+}  // namespace simt
 
+using cudaEvent_t = simt::Event*;
 using cudaStream_t = simt::Queue*;
 
 enum cudaError_t : std::uint8_t {
@@ -31,6 +33,7 @@ enum cudaMemcpyKind : std::uint8_t {
 };
 
 inline constexpr unsigned cudaStreamNonBlocking = 1;
+inline constexpr unsigned cudaEventDisableTiming = 2;
 
 struct cudaDeviceProp {
   const char* name;
@@ -67,10 +70,18 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+
 namespace simt {
 
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work);
 cudaError_t enqueue_grid(const cudaLaunchConfig_t& config, std::function<void()> kernel);
+
+// For work in another stream that waits for this one.
+void run_next(cudaStream_t stream);
 
 }  // namespace simt
 

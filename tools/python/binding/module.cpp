@@ -51,5 +51,6 @@ NB_MODULE(_core, module) {
   bind_build(module);
   bind_classifier(module);
   bind_index(module);
+  bind_language(module);
   bind_vectors(module);
 }

@@ -103,6 +103,16 @@ Options& Options::read(CooccurrenceWindow& window) {
   return read("window", window.width);
 }
 
+Options& Options::read(TrainingOptions& training) {
+  return path("output", training.output)
+      .read("epochs", training.epochs)
+      .read("lr", training.learning_rate)
+      .read("seed", training.seed)
+      .path("checkpoint", training.checkpoint)
+      .read("checkpoint_every", training.checkpoint_seconds)
+      .read(training.resources);
+}
+
 Options& Options::read(Shard& shard) {
   const nb::object value = take("shard");
   if (value.is_none()) return *this;

@@ -60,6 +60,7 @@ class Options {
   Options& read(TermFilter& filter);
   Options& read(CorpusOptions& corpus);
   Options& read(CooccurrenceWindow& window);
+  Options& read(TrainingOptions& training);  // but its dimension
   Options& read(Shard& shard);
   Options& keep_if(std::optional<KeepIf>& rule);
   Options& on_error(bool& fail_on_damage);

@@ -11,14 +11,7 @@ namespace {
 // Resources that are not named are the index's.
 Options& read_training(Options& options, const Index& index, TrainingOptions& training) {
   training.resources = index.resources();
-  return options.path("output", training.output)
-      .read("dim", training.dimension)
-      .read("epochs", training.epochs)
-      .read("lr", training.learning_rate)
-      .read("seed", training.seed)
-      .path("checkpoint", training.checkpoint)
-      .read("checkpoint_every", training.checkpoint_seconds)
-      .read(training.resources);
+  return options.read("dim", training.dimension).read(training);
 }
 
 template <Architecture Chosen>

@@ -25,6 +25,7 @@ from gpuidx.errors import (
     UsageError,
 )
 from gpuidx.index import Index
+from gpuidx.language import FileScores, LanguageModel, Score, train_rnnlm
 from gpuidx.progress import Progress
 from gpuidx.results import Contrast, Frequency, Hit, Term, Vocabulary
 from gpuidx.vectors import Figure, Neighbour, Vectors, load_vectors, train
@@ -40,17 +41,20 @@ __all__ = [
     "Error",
     "Figure",
     "FileError",
+    "FileScores",
     "Frequency",
     "Hit",
     "IncompleteIndexWarning",
     "Index",
     "Labelled",
+    "LanguageModel",
     "MaxentSummary",
     "MemoryLimitError",
     "Neighbour",
     "Prediction",
     "Progress",
     "QueryWarning",
+    "Score",
     "StorageError",
     "Term",
     "TrainingError",
@@ -65,6 +69,7 @@ __all__ = [
     "tokenize",
     "train",
     "train_maxent",
+    "train_rnnlm",
 ]
 
 
