@@ -33,7 +33,7 @@ GloveExamples::GloveExamples(const RecordSource& source, const GloveRows& rows,
   };
   const auto rank_of = [tiling,
                         ranks = resources.cluster.size()](const CooccurrenceRecord& record) {
-    return rank_of_lane(record.word & (tiling.groups() - 1), tiling, ranks);
+    return rank_of_lane(tiling.group_of(record.word), tiling, ranks);
   };
   deal_records(
       resources.cluster, [&](const RecordSink& out) { source(resources, out); }, rank_of, take);

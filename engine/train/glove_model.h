@@ -23,14 +23,14 @@ class GloveRows {
   std::uint32_t size() const { return 2 * side_; }
 
   std::uint32_t word_row(WordId word) const {
-    return (word & (tiling_.groups() - 1)) * group_size_ + (word >> tiling_.group_bits);
+    return tiling_.group_of(word + CooccurrenceRecord::kFirstWord) * group_size_ +
+           (word >> tiling_.group_bits);
   }
   std::uint32_t context_row(WordId word) const { return side_ + word_row(word); }
 
-  // The rows of a group as the tiling numbers them: by records' words, which begin at 1.
+  // The rows of a group, whose number is taken modulo groups().
   RowRange word_rows(std::uint32_t group) const {
-    const std::uint32_t first =
-        word_row((group - CooccurrenceRecord::kFirstWord) & (tiling_.groups() - 1));
+    const std::uint32_t first = (group & (tiling_.groups() - 1)) * group_size_;
     return {first, first + group_size_};
   }
   RowRange context_rows(std::uint32_t group) const {

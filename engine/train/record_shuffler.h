@@ -15,8 +15,9 @@
 
 namespace gpuidx {
 
-// The matrix in tiles. Word w is in group w mod groups(). A stratum is groups() tiles of which no
-// two share a group of words or of contexts, and tiles are numbered stratum by stratum.
+// The matrix in tiles. Any groups() words in a row are in different groups. A stratum is groups()
+// tiles of which no two share a group of words or of contexts, and tiles are numbered stratum by
+// stratum.
 struct Tiling {
   static constexpr std::uint32_t kMostGroupBits = 8;
 
@@ -24,9 +25,15 @@ struct Tiling {
 
   std::uint32_t groups() const { return 1U << group_bits; }
 
+  // For a word as records number it. Steps of the golden ratio give any stretch of groups a fair
+  // share of the frequent words.
+  std::uint32_t group_of(std::uint32_t word) const {
+    constexpr std::uint32_t kGoldenShare = 0x9E;  // out of 2^kMostGroupBits
+    return word * (kGoldenShare >> (kMostGroupBits - group_bits) | 1) & (groups() - 1);
+  }
+
   std::uint32_t tile_of(const CooccurrenceRecord& record) const {
-    const std::uint32_t mask = groups() - 1;
-    return ((record.context - record.word) & mask) << group_bits | (record.word & mask);
+    return group_of(record.context - record.word) << group_bits | group_of(record.word);
   }
 };
 

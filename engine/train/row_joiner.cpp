@@ -20,6 +20,8 @@ constexpr std::size_t kJoinedPieceBytes = std::size_t{128} << 10;
 constexpr double kJoinsPerRootOfUpdates = 1;
 constexpr double kShareOfJoinsForTwoCopies = 0.3;
 
+constexpr double kGrowthBetweenMeasures = 1.03;
+
 }  // namespace
 
 RowJoiner::RowJoiner(const Word2vecJob& model, const Word2vecTrainers& trainers, unsigned copies,
@@ -49,6 +51,11 @@ double RowJoiner::joins_of(WordId word) const {
 void RowJoiner::end_step(const Schedule& schedule, std::uint64_t first, std::uint64_t end) {
   const double share = static_cast<double>(end - first) / static_cast<double>(schedule.blocks());
   for (Tier& tier : tiers_) tier.exposure += schedule.rate((first + end) / 2) * share;
+  if (schedule.change_by(end) >= measured_at_ * kGrowthBetweenMeasures) {
+    measured_at_ = schedule.change_by(end);
+    of_input_.measure();
+    of_output_.measure();
+  }
   const auto is_due = [&](const Tier& tier) {
     return std::floor(tier.joins * schedule.change_by(first)) <
            std::floor(tier.joins * schedule.change_by(end));
@@ -59,11 +66,8 @@ void RowJoiner::end_step(const Schedule& schedule, std::uint64_t first, std::uin
 void RowJoiner::join_all() { join_tiers(tiers_.size()); }
 
 void RowJoiner::join_tiers(std::size_t tiers) {
-  if (tiers == 0) return;
   const auto piece_rows =
       std::max<WordId>(kJoinedPieceBytes / sizeof(float) / model_.shape.stride(), 1);
-  of_input_.measure();
-  of_output_.measure();
   for (Tier& tier : std::span(tiers_).first(tiers)) {
     const double exposure = std::exchange(tier.exposure, 0);
     if (exposure == 0) continue;

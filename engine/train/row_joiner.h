@@ -52,6 +52,7 @@ class RowJoiner {
   std::vector<Tier> tiers_;  // each joined half as often as the one before, or less
   RowStiffness of_input_;
   RowStiffness of_output_;
+  double measured_at_ = 0;  // the schedule's change when those two last looked
   std::vector<std::vector<float>> changes_;
 };
 
