@@ -50,6 +50,11 @@ TEST_F(MpiTraining, CountsTheBytesOfOneProcess) {
   }
 }
 
+TEST_F(MpiTraining, AClosedPipeEndsEveryRank) {
+  const std::string count = mpirun(2) + "cooccur index --min-count 1 --format tsv -o pipe";
+  EXPECT_EQ(shell(folder_, "mkfifo pipe; head -c 1 pipe & " + count).status, 0);
+}
+
 TEST_F(MpiTraining, GloveResumesToTheBytesOfOneProcess) {
   run("gpuidx cooccur index -o pairs --vocab-out words --min-count 1 --window 2");
   const std::string options = " --dim 8 --epochs 20 --checkpoint saved --device cpu";

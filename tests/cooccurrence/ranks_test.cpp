@@ -100,7 +100,7 @@ TEST_F(OnRanks, EachHoldsAFairPartAndEachBlockIsTakenOnce) {
   const std::vector<std::uint64_t> shares{0, 25, 5, 29, 1};
   run_on_ranks(5, [&](Cluster& cluster) {
     const Corpus part(index, vocabulary, Boundary::kLine, folder_.path(), 0, {}, cluster);
-    EXPECT_NEAR(part.part_end() - part.part_first(), whole.size() / 5, whole.size() / 100);
+    EXPECT_NEAR(part.part_end() - part.part_first(), whole.size() / 5.0, whole.size() / 100.0);
     EXPECT_EQ(part.fingerprint(), whole.fingerprint());
     const Schedule schedule(part, options);
     const StepBlocks blocks(schedule, 3, shares, cluster);

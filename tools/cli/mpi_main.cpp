@@ -19,6 +19,8 @@ int main(int argc, char** argv) {
   gpuidx::MpiCluster cluster;
   set_silent(!cluster.is_first());
   const Ending ending = run_program(argc, argv, cluster);
+  // The other ranks would wait for this one for ever.
+  if (ending.is_early && cluster.size() > 1) cluster.abort(ending.status);
   if (ending.failure.empty()) return ending.status;
 
   if (cluster.is_first()) {

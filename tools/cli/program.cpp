@@ -22,7 +22,7 @@ Ending run_program(int argc, char** argv, Cluster& cluster) {
         kGlove,   kTrainRnnlm, kTrainMaxent, kSimilar, kEval,    kScore, kClassify};
     return {parse_command_line(commands, argc, argv, cluster)()};
   } catch (const ClosedPipe&) {
-    return {kDone};
+    return {.status = kDone, .is_early = true};
   } catch (const UsageError& error) {
     return {kWrongUsage, error.what()};
   } catch (const std::bad_alloc&) {

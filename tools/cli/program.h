@@ -10,6 +10,7 @@ namespace gpuidx::cli {
 struct Ending {
   ExitStatus status;
   std::string failure{};  // for the user; empty if the command came to its end
+  bool is_early = false;  // its output was closed, which is no failure
 };
 
 // Does this rank's part of what the command line asks.
