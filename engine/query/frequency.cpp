@@ -78,7 +78,7 @@ void QueryCounter::add(std::string_view query) {
   bytes_ += kBytesPerQuery + kBytesPerQueryByte * query.size();
   if (has_gap || symbols_.empty() || index_.size().tokens == 0) return;
   if (symbols_.size() == 1) {
-    counts = index_.counts(std::string(set_.terms[symbols_[0] - 1]));
+    counts = index_.counts(set_.terms[symbols_[0] - 1]);
     if (!options_.with_examples || counts.count == 0) return;
   }
   set_.phrases.push_back(symbols_);

@@ -12,6 +12,8 @@ constexpr std::uint32_t kSegmentsKeptOpen = 64;
 
 constexpr std::uint64_t kBytesPerCachedCount = 400;  // with the longest term
 constexpr std::uint64_t kCountsShare = 8;
+constexpr std::uint64_t kMostCachedCounts = 8'000'000;  // within a StringSet's limit
+constexpr std::uint64_t kTermsReadPerLookUp = 32;
 
 // A visit's documents, postings and dictionary, roughly.
 std::uint64_t bytes_to_visit(const SegmentEntry& entry) {
@@ -28,16 +30,35 @@ OpenIndex::OpenIndex(Snapshot snapshot, const Resources& resources, std::uint64_
       namer_(snapshot_),
       budget_{memory / 2} {}
 
-TermCounts OpenIndex::counts(const std::string& term) {
-  if (const auto known = counts_.find(term); known != counts_.end()) return known->second;
-  if (counts_.size() * kBytesPerCachedCount > budget_.limit / kCountsShare) {
+TermCounts OpenIndex::counts(std::string_view term) {
+  if (const auto known = counted_.find(term)) return counts_[*known];
+  if (has_all_counts_) return {};
+  const std::uint64_t room =
+      std::min(budget_.limit / kCountsShare / kBytesPerCachedCount, kMostCachedCounts);
+  if (counts_.size() > room) {
     budget_.used -= counts_.size() * kBytesPerCachedCount;
-    counts_.clear();
+    counted_ = {};
+    counts_ = {};
   }
   const TermCounts counts = totals_.look_up(term);
-  counts_.emplace(term, counts);
-  budget_.used += kBytesPerCachedCount;
+  keep_count(term, counts);
+
+  // Once the look-ups have cost as much as reading every term would, that is done.
+  std::uint64_t terms = 0;
+  for (const Tier& tier : snapshot_.commit().tiers) terms += tier.terms;
+  if (counts_.size() * kTermsReadPerLookUp > terms && counts_.size() + terms <= room) {
+    for (bool more = totals_.seek(""); more; more = totals_.next()) {
+      keep_count(totals_.term(), totals_.counts());
+    }
+    has_all_counts_ = true;
+  }
   return counts;
+}
+
+void OpenIndex::keep_count(std::string_view term, const TermCounts& counts) {
+  if (counted_.add(term) < counts_.size()) return;
+  counts_.push_back(counts);
+  budget_.used += kBytesPerCachedCount;
 }
 
 std::span<const SegmentEntry> OpenIndex::segments() {

@@ -6,12 +6,13 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "engine/query/cached_segment.h"
 #include "engine/query/document_namer.h"
+#include "engine/query/string_set.h"
 #include "engine/resources.h"
 #include "engine/text/analyzer.h"
 #include "storage/merged_terms.h"
@@ -39,7 +40,7 @@ class OpenIndex {
   std::uint64_t query_memory() const { return budget_.limit; }
 
   // Zeros for a term that does not occur.
-  TermCounts counts(const std::string& term);
+  TermCounts counts(std::string_view term);
 
   std::span<const SegmentEntry> segments();
 
@@ -57,11 +58,15 @@ class OpenIndex {
   std::vector<std::string> names(std::span<const DocumentRef> documents);
 
  private:
+  void keep_count(std::string_view term, const TermCounts& counts);
+
   Snapshot snapshot_;
   Resources resources_;
   Analyzer analyzer_;
   MergedTerms totals_;
-  std::unordered_map<std::string, TermCounts> counts_;
+  StringSet counted_;
+  std::vector<TermCounts> counts_;  // of each of those
+  bool has_all_counts_ = false;
   DocumentNamer namer_;
   CacheBudget budget_;
   std::optional<std::vector<SegmentEntry>> entries_;

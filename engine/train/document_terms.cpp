@@ -38,10 +38,12 @@ CountMatrix count_segment(SegmentReader& segment, const Vocabulary& vocabulary) 
     size = next;
   };
   RowAccumulator accumulator(other + 1);
+  std::vector<WordId> words;
   for (DocId document = 0; document < segment.documents().size(); ++document) {
-    accumulator.sum_sparse_row(document, keep, [&](auto add) {
-      for (const TermId id : segment.entries(document)) add(word_of[id], 1);
-    });
+    const std::span<const TermId> entries = segment.entries(document);
+    words.resize(std::max(words.size(), entries.size()));
+    std::ranges::transform(entries, words.begin(), [&](TermId id) { return word_of[id]; });
+    accumulator.count_row(document, {words.data(), entries.size()}, keep);
     accumulator.flush(keep);
     matrix.row_starts.push_back(static_cast<std::int64_t>(size));
   }

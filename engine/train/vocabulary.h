@@ -43,7 +43,10 @@ class Vocabulary {
   std::uint64_t bytes() const;
 
  private:
-  std::size_t slot_of(std::string_view word) const;
+  void append(std::string_view word, std::uint64_t count);
+  void fill_slots(std::size_t room);
+  std::size_t home_of(std::string_view word) const;  // the first slot to try, which it prefetches
+  std::size_t slot_of(std::string_view word, std::size_t home) const;
 
   StringList words_;
   std::vector<std::uint64_t> counts_;

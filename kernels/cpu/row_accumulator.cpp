@@ -8,6 +8,7 @@ namespace gpuidx {
 namespace {
 
 constexpr std::size_t kBits = 64;
+constexpr std::size_t kColumnsAtOnce = 512;
 // Sorting a column by comparisons costs about as much as passing this many empty summaries.
 constexpr std::size_t kSummariesPerSortedColumn = 32;
 
@@ -18,6 +19,23 @@ RowAccumulator::RowAccumulator(std::uint32_t words)
       touched_(words + 1),
       column_bits_(words / kBits + 1),
       summary_bits_(words / kBits / kBits + 1) {}
+
+// In the first loop no address depends on a sum, so its cache misses overlap.
+void RowAccumulator::count_row(WordId row, std::span<const WordId> columns, const CellSink& sink) {
+  std::uint64_t* const sums = sums_.data();
+  WordId* next = touched_.data();
+  std::array<std::uint32_t, kColumnsAtOnce> is_new;
+  while (!columns.empty()) {
+    const std::size_t count = std::min(columns.size(), is_new.size());
+    for (std::size_t i = 0; i < count; ++i) is_new[i] = sums[columns[i]]++ == 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      *next = columns[i];
+      next += is_new[i];
+    }
+    columns = columns.subspan(count);
+  }
+  take_touched(row, next - touched_.data(), sink);
+}
 
 void RowAccumulator::flush(const CellSink& sink) {
   if (batch_size_ != 0) sink({batch_.data(), std::exchange(batch_size_, 0)});

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "kernels/pair_counter.h"
@@ -38,6 +39,9 @@ class alignas(64) RowAccumulator {
     fill([sums = sums_.data()](WordId column, std::uint64_t weight) { sums[column] += weight; });
     take_all(row, sink);
   }
+
+  // Sums a row in which each of these columns has a weight of 1, each time that it is listed.
+  void count_row(WordId row, std::span<const WordId> columns, const CellSink& sink);
 
   // Gives the cells that are waiting for their batch to fill.
   void flush(const CellSink& sink);

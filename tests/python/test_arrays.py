@@ -103,3 +103,14 @@ def test_refusals(index):
             index.tokens(**options)
     with pytest.raises(gpuidx.UsageError, match="--window"):
         index.cooccurrence(window=0)
+
+
+def test_the_vocabulary_and_each_freq_are_the_texts(documents, index):
+    terms = [[term for line in lines for term in line if term] for lines in documents]
+    counts = Counter(term for document in terms for term in document)
+    holding = Counter(term for document in terms for term in set(document))
+    expected = sorted((-n, term.encode(), term, n, holding[term]) for term, n in counts.items())
+    assert index.vocab(with_stopwords=True) == [row[2:] for row in expected]
+    fresh = gpuidx.Index(index.path)  # which soon stops looking words up, and reads them all
+    assert [fresh.freq(row[2]) for row in expected] == [row[3:] for row in expected]
+    assert fresh.freq("absent") == (0, 0)
