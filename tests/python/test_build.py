@@ -146,6 +146,8 @@ def test_damage_is_a_warning_or_an_error(out, tmp_path):
     [
         ("missing", {}, OSError, "missing: No such file"),
         (["crawl/mistyped.wet.gz"], {}, gpuidx.FileError, "No such file"),
+        (["shards/0", "shards/1"], {}, gpuidx.FileError, "No such file"),
+        ([".", "a text"], {}, gpuidx.FileError, "a text: .* paths=False"),
         ([], {}, gpuidx.FileError, "the input is empty"),
         ([["a", "list"]], {}, TypeError, "document 1 is a list"),
         ([{"text": ["a"]}], {}, TypeError, "document 1 has in 'text' a list"),

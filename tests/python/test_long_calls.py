@@ -46,8 +46,13 @@ def test_ctrl_c_stops_training(model, index):
     press_ctrl_c_during(lambda: gpuidx.train(model, index, epochs=100_000))
 
 
-def test_ctrl_c_stops_a_query_that_reports_nothing(index):
-    press_ctrl_c_during(lambda: index.top(10**6, ngram=100, with_stopwords=True) and time.sleep(9))
+def test_a_call_that_reports_nothing_can_be_stopped(index, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    slow_reader = ["sh", "-c", 'sleep 0.5; wc -c <"$0"', pipe]
+    with subprocess.Popen(slow_reader, stdout=subprocess.PIPE) as reader:
+        with pytest.raises(StopError):
+            index.export(pipe, progress=stop)
+        assert int(reader.stdout.read()) == 0
     assert index.freq("ice").count > 0
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gpuidx import _core
-from gpuidx.errors import DamagedInputWarning
+from gpuidx.errors import DamagedInputWarning, FileError
 from gpuidx.options import AnalyzerOptions, ReadOptions, ResourceOptions, StrPath
 from gpuidx.progress import ShowProgress, listening
 
@@ -22,7 +22,8 @@ Document: TypeAlias = str | bytes | Mapping[str, Any] | None
 
 # Taken for a path even if it is missing, so that a mistyped one is not indexed as a text.
 LIKE_A_PATH = re.compile(
-    r"(?!\w+://)(\S+\.(arc|bz2|gz|html?|jsonl?|parquet|tar|tgz|txt|warc|wet|xz|zst)|[.~]*/\S+|\S+/)"
+    r"[\w.*~/-]*(/[\w.*~-]*|\.(arc|bz2|gz|html?|jsonl?|parquet|tar|tgz|txt|warc|wet|xz|zst))",
+    re.ASCII,
 )
 
 
@@ -71,11 +72,21 @@ def sort_out(inputs: Any, paths: bool | None) -> tuple[Iterable[Any], bool]:
         )
     if paths is not None:
         return inputs, paths
-    if isinstance(inputs, Sequence):
-        return inputs, len(inputs) > 0 and is_path(inputs[0])
     items = iter(inputs)
     first = list(islice(items, 1))
-    return chain(first, items), any(map(is_path, first))
+    if any(map(is_path, first)):
+        return existing(chain(first, items), first[0]), True
+    return chain(first, items), False
+
+
+def existing(paths: Iterable[Any], first: object) -> Iterator[Any]:
+    for path in paths:
+        if isinstance(path, str) and path != "-" and not os.path.lexists(path):
+            raise FileError(
+                f"{path[:200]}: No such file or directory. The inputs were taken for paths, as "
+                f"the first is {first!r}; if they are texts, say paths=False"
+            )
+        yield path
 
 
 def warn_of_damage(damage: list[str]) -> None:
