@@ -17,6 +17,9 @@ if(stemmer_INCLUDE_DIR AND stemmer_SHARED_LIBRARY)
   return()
 endif()
 
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)  # unpacked files get the present time
+endif()
 include(FetchContent)
 FetchContent_Declare(snowball
   URL https://snowballstem.org/dist/libstemmer_c-2.2.0.tar.gz
