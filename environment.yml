@@ -42,6 +42,6 @@ dependencies:
   - nanobind
   - numpy
   - pip
-  - scikit-build-core
+  - scikit-build-core>=1
   - scipy
   - tqdm
