@@ -1,10 +1,8 @@
 #include "engine/query/ranked_terms.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <map>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -32,8 +30,7 @@ class Shortlist {
     bytes_ += 1 + term.size();
     ++size_;
     if (size_ / 2 >= std::max(wanted_, kFewTerms)) keep_best(wanted_);
-    // Sorting takes up to as much again as the entries. The arrays never shrink, so their peaks
-    // count.
+    // Sorting takes a second copy of the entries. The arrays never shrink, so their peaks count.
     peak_size_ = std::max(peak_size_, size_);
     peak_bytes_ = std::max(peak_bytes_, bytes_);
     const bool is_growing = size_ == peak_size_ || bytes_ == peak_bytes_;
@@ -46,24 +43,22 @@ class Shortlist {
   template <class Visit>
   void drain(Visit visit) {
     const std::span entries(entries_.data(), size_);
-    // Most terms are rare, and a counting sort ranks those. The last bucket has all the others.
-    const auto bucket_of = [](const Entry& e) { return std::min(e.counts.count, kRareCounts); };
-    std::array<std::uint64_t, kRareCounts + 1> next{};
-    for (const Entry& entry : entries) ++next[bucket_of(entry)];
-    const std::uint64_t frequent = next[kRareCounts];
-    std::exclusive_scan(next.rbegin(), next.rend(), next.rbegin(), std::uint64_t{0});
-    const HugeArray<const Entry*> order(size_);
-    for (const Entry& entry : entries) order[next[bucket_of(entry)]++] = &entry;
-    std::ranges::stable_sort(std::span(order.data(), frequent), std::greater(),
-                             [](const Entry* entry) { return entry->counts.count; });
-    for (const Entry* entry : std::span(order.data(), size_)) {
-      if (!visit(term_of(*entry), entry->counts)) return;
+    // Most terms are rare, so this first step leaves little to compare.
+    std::span<Entry> rest = entries;
+    for (std::uint64_t least = 1; least <= kRareCount; ++least) {
+      const auto rare = std::ranges::stable_partition(
+          rest, [least](const Entry& entry) { return entry.counts.count > least; });
+      rest = rest.first(rest.size() - rare.size());
+    }
+    std::ranges::stable_sort(rest, std::greater(), [](const Entry& e) { return e.counts.count; });
+    for (const Entry& entry : entries) {
+      if (!visit(term_of(entry), entry.counts)) return;
     }
   }
 
  private:
   static constexpr std::uint64_t kFewTerms = 256;
-  static constexpr std::uint64_t kRareCounts = 256;
+  static constexpr std::uint64_t kRareCount = 3;
 
   struct Entry {
     TermCounts counts;
