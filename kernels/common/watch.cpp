@@ -8,8 +8,9 @@ namespace {
 
 constexpr std::chrono::milliseconds kWatchPeriod{100};
 
-// Its address also tells the threads apart.
 thread_local Watch* thread_watch = nullptr;
+
+const void* this_thread() { return static_cast<const void*>(&thread_watch); }
 
 std::chrono::nanoseconds coarse_time() {
   timespec now{};
@@ -20,7 +21,7 @@ std::chrono::nanoseconds coarse_time() {
 }  // namespace
 
 Watch::Watch(std::function<bool()> go_on)
-    : go_on_(std::move(go_on)), thread_(&thread_watch), next_call_(coarse_time() + kWatchPeriod) {}
+    : go_on_(std::move(go_on)), thread_(this_thread()), next_call_(coarse_time() + kWatchPeriod) {}
 
 Watch::~Watch() = default;
 
@@ -33,7 +34,7 @@ Watch::Helper::~Helper() { thread_watch = outer_; }
 void check_watch() {
   Watch* const watch = thread_watch;
   if (watch == nullptr) return;
-  if (watch->thread_ == &thread_watch && !watch->stopped_ && coarse_time() >= watch->next_call_) {
+  if (watch->thread_ == this_thread() && !watch->stopped_ && coarse_time() >= watch->next_call_) {
     const Watch::Helper unwatched(nullptr);  // in case `go_on` runs a job of its own
     watch->stopped_ = !watch->go_on_();
     watch->next_call_ = coarse_time() + kWatchPeriod;
