@@ -36,6 +36,6 @@ endif()
 add_library(gpuidx_algebra STATIC blas.cpp cpu_algebra.cpp row_rules.cpp)
 set_source_files_properties(row_rules.cpp
   PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-O3")
-target_compile_definitions(gpuidx_algebra PRIVATE "HWY_DISABLED_TARGETS=HWY_SSSE3|HWY_SSE4")
+target_compile_definitions(gpuidx_algebra PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
 target_include_directories(gpuidx_algebra SYSTEM PRIVATE ${blis_INCLUDE_DIR})
 target_link_libraries(gpuidx_algebra PRIVATE gpuidx_parallel hwy::hwy ${blis_LIBRARY} Threads::Threads)

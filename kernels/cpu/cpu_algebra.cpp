@@ -91,8 +91,7 @@ class CpuAlgebra final : public Algebra, public Stage {
     const std::uint64_t grains = (size + kGrain - 1) / kGrain;
     const auto parts = std::min<std::uint64_t>({most_parts, team_.size(), grains});
     if (parts <= 1) return job(0, size);
-    team_.run([&](unsigned part) {
-      if (part >= parts) return;
+    team_.run(parts, [&](std::size_t part, unsigned /*member*/) {
       const std::uint32_t first = grains * part / parts * kGrain;
       const std::uint32_t end = grains * (part + 1) / parts * kGrain;
       job(first, std::min(end, size) - first);
