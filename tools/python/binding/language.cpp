@@ -5,7 +5,7 @@
 namespace gpuidx::python {
 namespace {
 
-nb::tuple to_tuple(const TextScore& score) {
+nb::tuple score_fields(const TextScore& score) {
   return nb::make_tuple(score.perplexity(), score.tokens, score.sentences, score.unknown,
                         score.log_probability);
 }
@@ -51,7 +51,7 @@ nb::list score_strings(const Rnnlm& model, nb::handle texts, const nb::dict& giv
   Resources resources;
   Options(given).read(resources).finish();
   const std::vector<std::string> strings = to_strings(texts);
-  return to_list(Call().run([&] { return model.score(strings, resources); }), to_tuple);
+  return to_list(Call().run([&] { return model.score(strings, resources); }), score_fields);
 }
 
 nb::tuple score_paths(const Rnnlm& model, nb::handle paths, const nb::dict& given,
@@ -74,7 +74,7 @@ nb::tuple score_paths(const Rnnlm& model, nb::handle paths, const nb::dict& give
     call.note(scored.warning);
     return scored;
   });
-  return nb::make_tuple(to_list(ids), to_list(scores, to_tuple), to_tuple(summary.total),
+  return nb::make_tuple(to_list(ids), to_list(scores, score_fields), score_fields(summary.total),
                         damage_of(summary.reading.damaged));
 }
 
