@@ -14,3 +14,6 @@ add_subdirectory(kernels)
 
 add_executable(search_times search_times.cpp)
 target_link_libraries(search_times PRIVATE gpuidx_engine fmt::fmt)
+
+add_executable(many_segments many_segments.cpp)
+target_link_libraries(many_segments PRIVATE gpuidx_engine gpuidx_cpu fmt::fmt)

@@ -16,7 +16,9 @@ add_library(gpuidx_storage STATIC
   rocks.cpp
   segment_reader.cpp
   segment_writer.cpp
+  shortcut.cpp
   snapshot.cpp
+  staging.cpp
   table.cpp
   term_merge.cpp
   term_table.cpp

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <string>
 #include <string_view>
 
+#include "storage/marker.h"
 #include "storage/rocks.h"
 
 namespace gpuidx {
@@ -17,13 +17,7 @@ namespace {
 constexpr std::string_view kCommitFamily = "commit-";
 
 // 0 for the default family.
-std::uint64_t commit_number(std::string_view family) {
-  std::uint64_t number = 0;
-  if (family.starts_with(kCommitFamily)) {
-    std::from_chars(family.data() + kCommitFamily.size(), family.data() + family.size(), number);
-  }
-  return number;
-}
+std::uint64_t commit_number(std::string_view family) { return number_after(family, kCommitFamily); }
 
 rocksdb::IngestExternalFileArg ingestion(rocksdb::ColumnFamilyHandle* family,
                                          std::span<const TableFile> files) {
@@ -130,13 +124,12 @@ std::map<SegmentId, TableFile> Database::segment_files() const {
   return by_id;
 }
 
-std::vector<TableFile> Database::files(const std::set<std::uint64_t>& commits) const {
+std::vector<TableFile> Database::files(const std::set<std::uint64_t>& families) const {
   std::vector<rocksdb::LiveFileMetaData> live;
   db_->GetLiveFilesMetaData(&live);
   std::vector<TableFile> files;
   for (const rocksdb::LiveFileMetaData& file : live) {
-    const std::uint64_t commit = commit_number(file.column_family_name);
-    if (commit == 0 || commits.contains(commit)) files.push_back(file_of(file));
+    if (families.contains(commit_number(file.column_family_name))) files.push_back(file_of(file));
   }
   return files;
 }

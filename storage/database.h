@@ -40,8 +40,8 @@ class Database {
 
   std::map<SegmentId, TableFile> segment_files() const;
 
-  // The files of the segments and of these commits.
-  std::vector<TableFile> files(const std::set<std::uint64_t>& commits) const;
+  // The files of these commits, with 0 for the segments.
+  std::vector<TableFile> files(const std::set<std::uint64_t>& families) const;
 
   // Links the files in and syncs: all of them or none.
   void ingest(std::span<const TableFile> segment_files, std::uint64_t commit,

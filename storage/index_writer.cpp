@@ -1,7 +1,6 @@
 #include "storage/index_writer.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,6 +13,7 @@
 #include "storage/database.h"
 #include "storage/index_error.h"
 #include "storage/schema.h"
+#include "storage/shortcut.h"
 
 namespace gpuidx {
 namespace {
@@ -35,13 +35,6 @@ bool make_folder(const fs::path& folder) {
         fmt::format("{}: cannot make the folder: {}", folder.string(), error.message()));
   }
   return made;
-}
-
-// Ingestion opens a file for writing to sync it, so a link will do only to one that allows that.
-void link_or_copy(const std::string& from, const std::string& to) {
-  if (access(from.c_str(), W_OK) == 0 && link(from.c_str(), to.c_str()) == 0) return;
-  fs::copy_file(from, to);
-  fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
 }
 
 MarkerState read_state(const Marker& marker) {
@@ -93,12 +86,10 @@ void Addition::borrow_segments(const Snapshot& source, std::uint64_t input_base,
   const std::map<SegmentId, TableFile> files = source.segment_files();
   for (SegmentEntry segment : source.segments()) {
     if (!files.contains(segment.id)) throw MalformedData();
-    const TableFile& file = files.at(segment.id);
     segment.input_base += input_base;
     segment.first.input += input_base;
     segments.push_back(segment);
-    segment_files.push_back({staging.new_path(), file.checksum});
-    link_or_copy(file.path, segment_files.back().path);
+    segment_files.push_back(staging.borrow(files.at(segment.id)));
   }
 }
 
@@ -165,12 +156,16 @@ void IndexWriter::commit(const IndexSettings& settings, const Addition& addition
     for (const std::uint64_t number : database.commits()) {
       if (!needed.contains(number) && !marker_.is_tier_pinned(number)) database.drop(number);
     }
+    remove_old_shortcuts(folder_, commit_number_, marker_);
   }
   staging_.clear();
 }
 
 void IndexWriter::end() {
   write_planned({});
+  if (segment_count_.value_or(kSegmentsThatRepayShortcut) >= kSegmentsThatRepayShortcut) {
+    make_shortcut(snapshot(), staging_);
+  }
   mark(false);
   marker_.sync();
 }
@@ -192,6 +187,7 @@ TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
                                      const Leaders& leaders, std::span<const InputRecord> inputs) {
   std::vector<SegmentEntry> segments = snapshot().segments();
   append_to(segments, addition.segments);
+  segment_count_ = segments.size();
   const std::string input_list = encoded(inputs);
   const std::string segment_list = encoded(segments);
   commit.input_list_bytes = input_list.size();

@@ -87,6 +87,7 @@ class IndexWriter {
   std::optional<Snapshot> snapshot_;
   std::uint64_t commit_number_;
   std::vector<InputRecord> planned_;
+  std::optional<std::size_t> segment_count_;  // once it has committed; it spares end() an opening
   bool has_begun_ = false;
   bool has_committed_ = false;
 };

@@ -28,14 +28,6 @@ std::string line_of(const MarkerState& state) {
   return fmt::format("{}, check {:016x}\n", text, XXH3_64bits(text.data(), text.size()));
 }
 
-std::uint64_t number_after(std::string_view line, std::string_view label) {
-  std::uint64_t number = 0;
-  if (const std::size_t at = line.find(label); at != std::string_view::npos) {
-    std::from_chars(line.data() + at + label.size(), line.data() + line.size(), number);
-  }
-  return number;
-}
-
 struct flock byte_lock(short type, std::uint64_t byte) {
   struct flock lock {};
   lock.l_type = type;
@@ -46,6 +38,14 @@ struct flock byte_lock(short type, std::uint64_t byte) {
 }
 
 }  // namespace
+
+std::uint64_t number_after(std::string_view text, std::string_view label) {
+  std::uint64_t number = 0;
+  if (const std::size_t at = text.find(label); at != std::string_view::npos) {
+    std::from_chars(text.data() + at + label.size(), text.data() + text.size(), number);
+  }
+  return number;
+}
 
 Marker Marker::for_reading(const std::filesystem::path& folder) { return {folder, false}; }
 

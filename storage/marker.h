@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string_view>
 
 namespace gpuidx {
 
@@ -18,6 +19,9 @@ struct MarkerState {
   std::uint64_t commit = 0;
   bool building = true;  // a writer has begun and not finished
 };
+
+// The number that follows `label` in a marker's line or in a name, or 0.
+std::uint64_t number_after(std::string_view text, std::string_view label);
 
 class Marker {
  public:

@@ -13,6 +13,8 @@
 
 namespace gpuidx {
 
+class Database;
+
 // An index as of its latest commit when this was made. Later commits change nothing here, and any
 // thread may use it. It writes nothing. Everything throws IndexError for damage.
 class Snapshot {
@@ -40,10 +42,13 @@ class Snapshot {
 
   // The files of the segments and the tiers.
   std::vector<TableFile> files() const;
+  std::vector<TableFile> commit_files(std::uint64_t number) const;
 
  private:
   struct Open;
 
+  const Database& database() const;
+  const Database& commit_database() const;
   std::vector<TermTable> tier_tables(std::string_view key, std::uint64_t Tier::*size) const;
   Table commit_table(std::uint64_t number) const;
 

@@ -3,8 +3,9 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
-#include <random>
 #include <string>
+
+#include "storage/table.h"
 
 namespace gpuidx {
 
@@ -12,16 +13,13 @@ namespace gpuidx {
 // may make files there, and the index's writer clears it.
 class Staging {
  public:
-  explicit Staging(const std::filesystem::path& index) : folder_(index / "staging") {
-    std::random_device random;
-    next_name_ = std::uint64_t{random()} << 32 | random();
-  }
+  explicit Staging(const std::filesystem::path& index);
 
   // Any thread may call it.
-  std::string new_path() {
-    std::filesystem::create_directory(folder_);
-    return folder_ / (std::to_string(next_name_++) + ".sst");
-  }
+  std::string new_path();
+
+  // Stages a database's file: as a link where it can be, and otherwise as a copy.
+  TableFile borrow(const TableFile& file);
 
   void clear() const { std::filesystem::remove_all(folder_); }
 

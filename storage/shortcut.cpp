@@ -1,0 +1,41 @@
+#include "storage/shortcut.h"
+
+#include <string>
+#include <vector>
+
+#include "storage/database.h"
+
+namespace gpuidx {
+namespace {
+
+constexpr const char* kShortcutPrefix = "totals-";
+
+}  // namespace
+
+std::filesystem::path shortcut_folder(const std::filesystem::path& index, std::uint64_t commit) {
+  return index / (kShortcutPrefix + std::to_string(commit));
+}
+
+void make_shortcut(const Snapshot& index, Staging& staging) {
+  const std::filesystem::path folder = shortcut_folder(index.folder(), index.commit().number);
+  if (exists(folder) || index.segments().size() < kSegmentsThatRepayShortcut) return;
+  const std::filesystem::path draft = staging.new_path();
+  for (const std::uint64_t family : index.commit().families()) {
+    std::vector<TableFile> files = index.commit_files(family);
+    for (TableFile& file : files) file = staging.borrow(file);
+    Database(draft, family).ingest({}, family, files);
+  }
+  rename(draft, folder);
+}
+
+void remove_old_shortcuts(const std::filesystem::path& index, std::uint64_t last,
+                          const Marker& marker) {
+  std::vector<std::filesystem::path> old;
+  for (const auto& entry : std::filesystem::directory_iterator(index)) {
+    const std::uint64_t commit = number_after(entry.path().filename().native(), kShortcutPrefix);
+    if (commit != 0 && commit < last && !marker.is_tier_pinned(commit)) old.push_back(entry);
+  }
+  for (const std::filesystem::path& folder : old) remove_all(folder);
+}
+
+}  // namespace gpuidx
