@@ -53,7 +53,7 @@ std::vector<std::string> split_terms(std::span<const TermTable> tables, unsigned
   return bounds;
 }
 
-MergedFiles merge_terms(std::span<const TermTable> tables, TermRange range, std::string_view prefix,
+MergedFiles merge_terms(std::span<const TermTable> tables, KeyRange range, std::string_view prefix,
                         Staging& staging) {
   MergedTerms terms(tables, Access::kScan);
   const auto in_range = [&] { return range.end.empty() || terms.term() < range.end; };

@@ -21,7 +21,7 @@ struct MergedFiles {
   void append(const MergedFiles& later);
 };
 
-struct TermRange {
+struct KeyRange {
   std::string_view first;
   std::string_view end;  // empty for no end
 };
@@ -35,7 +35,7 @@ std::vector<std::string> split_terms(std::span<const TermTable> tables, unsigned
 
 // Sums a range of the tables into a file of totals under `prefix`; no file for no terms. It
 // streams, in a few tens of kilobytes for each table.
-MergedFiles merge_terms(std::span<const TermTable> tables, TermRange range, std::string_view prefix,
+MergedFiles merge_terms(std::span<const TermTable> tables, KeyRange range, std::string_view prefix,
                         Staging& staging);
 
 // Sums the tables into one staged file, for a later merge to read in their place. They must hold a

@@ -9,7 +9,7 @@ namespace gpuidx {
 
 using Kind = ParquetPage::Kind;
 
-Cell PageCells::next() {
+ParquetCell PageCells::next() {
   if (!decoder_) return {.lost = true};
   try {
     return {decoder_->next()};
@@ -56,7 +56,7 @@ std::optional<PageCells> ColumnCursor::give_page(std::uint64_t most_bytes) {
   return PageCells(std::move(decoder));
 }
 
-Cell ColumnCursor::next() {
+ParquetCell ColumnCursor::next() {
   if (page_) {
     const std::uint64_t held =
         page_bytes() + page_->stored.size() + (dictionary_ ? dictionary_->stored.size() : 0);

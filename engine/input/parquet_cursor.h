@@ -13,7 +13,7 @@
 namespace gpuidx {
 
 // One value of a column. A page that cannot be decoded loses the rest of its values.
-struct Cell {
+struct ParquetCell {
   std::string_view text{};
   bool lost = false;
   std::string_view cause{};  // given with the first value that a page loses
@@ -28,7 +28,7 @@ class PageCells {
   // Null once a page has failed.
   ParquetDecoder* decoder() const { return decoder_.get(); }
 
-  Cell next();
+  ParquetCell next();
 
  private:
   std::unique_ptr<ParquetDecoder> decoder_;
@@ -51,7 +51,7 @@ class ColumnCursor {
   // likely to take under `most_bytes`.
   std::optional<PageCells> give_page(std::uint64_t most_bytes);
 
-  Cell next();
+  ParquetCell next();
 
  private:
   std::uint64_t page_bytes() const;

@@ -169,7 +169,7 @@ class ParquetFramer final : public Framer {
     }
   }
 
-  Cell admit(const Cell& cell) const {
+  ParquetCell admit(const ParquetCell& cell) const {
     const std::size_t size = cell.text.size();
     if (size > kMaxRecordBytes) {
       return {.lost = true, .cause = "the value is over the limit of 256 MiB for a record"};

@@ -6,7 +6,7 @@
 
 namespace gpuidx {
 
-void ParquetRows::add(const Cell& cell) {
+void ParquetRows::add(const ParquetCell& cell) {
   const std::string_view bytes = cell.lost ? cell.cause : cell.text;
   bytes_.append(bytes);
   cells_.push_back({bytes.size(), cell.lost});
@@ -18,9 +18,9 @@ void ParquetRows::parse(DocumentSink& sink) {
   }
 }
 
-Cell ParquetRows::next_cell(std::size_t column) {
+ParquetCell ParquetRows::next_cell(std::size_t column) {
   if (column == 0 && page_) {
-    const Cell cell = page_->next();
+    const ParquetCell cell = page_->next();
     page_bytes_taken_ += cell.text.size();
     if (page_bytes_taken_ > most_bytes_) throw MemoryShortage("a Parquet page", page_bytes_taken_);
     return cell;
@@ -28,14 +28,14 @@ Cell ParquetRows::next_cell(std::size_t column) {
   const StoredCell stored = cells_[cells_taken_++];
   const std::string_view bytes = bytes_.view().substr(bytes_taken_, stored.size);
   bytes_taken_ += stored.size;
-  return stored.lost ? Cell{.lost = true, .cause = bytes} : Cell{bytes};
+  return stored.lost ? ParquetCell{.lost = true, .cause = bytes} : ParquetCell{bytes};
 }
 
 void ParquetRows::parse_row(RecordPlace place, DocumentSink& sink) {
   bool lost = false;
   choice_.clear();
   for (std::size_t column = 0; column < columns_.size(); ++column) {
-    const Cell cell = next_cell(column);
+    const ParquetCell cell = next_cell(column);
     lost = lost || cell.lost;
     choice_.offer(columns_[column].role, cell.text);
     if (cell.cause.empty()) continue;

@@ -25,7 +25,7 @@ class ParquetRows final : public Rows {
 
   // Takes cells row by row, without the first column if that is a page. A row that is not ended is
   // left out.
-  void add(const Cell& cell);
+  void add(const ParquetCell& cell);
   void end_row() { ++rows_; }
 
   std::uint64_t rows() const { return rows_; }
@@ -39,7 +39,7 @@ class ParquetRows final : public Rows {
     bool lost;
   };
 
-  Cell next_cell(std::size_t column);
+  ParquetCell next_cell(std::size_t column);
   void parse_row(RecordPlace place, DocumentSink& sink);
 
   std::vector<Field> columns_;
