@@ -52,7 +52,7 @@ class LineFramer : public StreamFramer {
     window().fill(goal + 1);
     const std::string_view bytes = window().bytes().substr(0, most);
     std::size_t end = find_line_end(bytes, goal);
-    if (end == kNowhere) end = bytes.find_last_of("\r\n");
+    if (end == kNowhere) end = find_last_line_end(bytes);
     if (end == kNowhere) return 0;
     return end > 0 && bytes.substr(end - 1, 2) == "\r\n" ? end - 1 : end;
   }

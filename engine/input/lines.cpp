@@ -1,5 +1,7 @@
 #include "engine/input/lines.h"
 
+#include <cstring>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/input/lines.cpp"
 #include <hwy/foreach_target.h>
@@ -47,6 +49,13 @@ HWY_EXPORT(count_ends);
 
 std::size_t find_line_end(std::string_view text, std::size_t from) {
   return HWY_DYNAMIC_DISPATCH(find_end)(text, from);
+}
+
+std::size_t find_last_line_end(std::string_view text) {
+  const auto* feed = static_cast<const char*>(memrchr(text.data(), '\n', text.size()));
+  std::size_t last = feed != nullptr ? feed - text.data() : kNowhere;
+  for (std::size_t next = 0; (next = find_line_end(text, last + 1)) != kNowhere;) last = next;
+  return last;
 }
 
 std::uint64_t count_line_ends(std::string_view text) {

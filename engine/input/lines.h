@@ -12,6 +12,8 @@ namespace gpuidx {
 // The first CR or LF at or after `from`, or kNowhere.
 std::size_t find_line_end(std::string_view text, std::size_t from = 0);
 
+std::size_t find_last_line_end(std::string_view text);
+
 std::uint64_t count_line_ends(std::string_view text);
 
 // The size of the line end that `text` begins with, if any.

@@ -123,11 +123,11 @@ void check_scanner_against_cpu(const MakePhraseScanner& make_scanner) {
     for (Symbol& symbol : phrase) symbol = 1 + random() % (kSymbols - 1);
     phrases.push_back(phrase);
 
-    std::vector<StreamCode> codes(i % kStreamBlock);
-    for (StreamCode& code : codes) code = stream_code(random() % (kSymbols + 1));
-    const auto entries = static_cast<std::uint32_t>(codes.size());
+    std::vector<TermId> ids(i % kStreamBlock);
+    for (TermId& id : ids) id = random() % (kSymbols + 1);
+    const auto entries = static_cast<std::uint32_t>(ids.size());
     const std::uint8_t* const begin = out.position();
-    pack_stream_block(out, entries, [&](std::uint32_t at) { return codes[at]; });
+    pack_stream_block(out, entries, [&](std::uint32_t at) { return ids[at]; });
     documents.push_back({entries, entries, static_cast<std::uint32_t>(out.position() - begin)});
   }
   std::vector<Symbol> symbol_of(kSymbols + 1);

@@ -63,28 +63,44 @@ GPUIDX_HOST_DEVICE StreamCode stream_code(TermId id) {
   return {id - class_base(size_class), size_class, class_width(size_class)};
 }
 
-// Packs a block of `size` entries; code_at(i) gives the StreamCode of the i-th. It puts several at
-// a time, since each put waits for the one before.
-template <class Writer, class CodeAt>
-GPUIDX_HOST_DEVICE void pack_stream_block(Writer& out, std::size_t size, CodeAt&& code_at) {
-  constexpr std::size_t kClassesPerPut = 8;
+// Two entries' codes as one, since each put waits for the one before.
+struct StreamPair {
+  std::uint64_t offsets;
+  std::uint32_t classes;
+  std::uint32_t width;
+};
+
+// After an odd last entry comes kLineEnd, whose code is just the padding.
+GPUIDX_HOST_DEVICE StreamPair stream_pair(TermId first_id, TermId second_id) {
+  const StreamCode first = stream_code(first_id);
+  const StreamCode second = stream_code(second_id);
+  return {first.offset | std::uint64_t{second.offset} << first.width,
+          first.size_class | second.size_class << kSizeClassBits, first.width + second.width};
+}
+
+// Packs a block of `pairs` pairs; pair_at(i) gives the i-th.
+template <class Writer, class PairAt>
+GPUIDX_HOST_DEVICE void pack_stream_pairs(Writer& out, std::size_t pairs, PairAt&& pair_at) {
   std::size_t done = 0;
-  for (; done + kClassesPerPut <= size; done += kClassesPerPut) {
-    std::uint32_t classes = 0;
-    for (std::size_t i = 0; i < kClassesPerPut; ++i) {
-      classes |= code_at(done + i).size_class << i * kSizeClassBits;
-    }
-    out.put(classes, kClassesPerPut * kSizeClassBits);
+  for (; done + 4 <= pairs; done += 4) {
+    out.put(pair_at(done).classes | pair_at(done + 1).classes << 8 |
+                pair_at(done + 2).classes << 16 | pair_at(done + 3).classes << 24,
+            32);
   }
-  for (; done < size; ++done) out.put(code_at(done).size_class, kSizeClassBits);
-  out.align();
-  for (std::size_t i = 1; i < size; i += 2) {
-    const StreamCode first = code_at(i - 1);
-    const StreamCode second = code_at(i);
-    out.put(first.offset | std::uint64_t{second.offset} << first.width, first.width + second.width);
+  for (; done < pairs; ++done) out.put(pair_at(done).classes, 8);
+  for (std::size_t i = 0; i < pairs; ++i) {
+    const StreamPair pair = pair_at(i);
+    out.put(pair.offsets, pair.width);
   }
-  if (size % 2 != 0) out.put(code_at(size - 1).offset, code_at(size - 1).width);
   out.align();
+}
+
+// Packs a block of `size` entries; id_at(i) gives the i-th.
+template <class Writer, class IdAt>
+GPUIDX_HOST_DEVICE void pack_stream_block(Writer& out, std::size_t size, IdAt&& id_at) {
+  pack_stream_pairs(out, (size + 1) / 2, [&](std::size_t i) {
+    return stream_pair(id_at(2 * i), 2 * i + 1 < size ? id_at(2 * i + 1) : kLineEnd);
+  });
 }
 
 }  // namespace gpuidx

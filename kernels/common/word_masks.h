@@ -37,7 +37,9 @@ GPUIDX_HOST_DEVICE RunMasks<Mask> find_runs(const ByteMasks<Mask>& bytes) {
   const Mask maybe_after_hebrew = bytes.quote & (bytes.non_ascii << 1);
   const Mask word = maybe_letter | bytes.digit | bytes.underscore;
   // A run that begins with an underscore may have no letter or digit at all.
-  const Mask leading_underscore = bytes.underscore & ~(word << 1);
+  const Mask significant = bytes.letter | bytes.digit;
+  const Mask soon_significant = significant >> 1 | (bytes.underscore >> 1 & significant >> 2);
+  const Mask leading_underscore = bytes.underscore & ~(word << 1) & ~soon_significant;
   return {word | between_letters | between_digits | maybe_after_hebrew,
           bytes.non_ascii | leading_underscore};
 }

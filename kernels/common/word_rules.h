@@ -134,16 +134,17 @@ GPUIDX_HOST_DEVICE WordClass next_base_class(const CharTable& table, const std::
 struct Word {
   std::uint32_t end;
   bool is_token;  // false for the likes of "___"
+  Char next;      // the character at `end`
 };
 
 // Follows the word whose first character, `first`, is at `begin` and opens a token.
 GPUIDX_HOST_DEVICE Word scan_word(const CharTable& table, const std::uint8_t* text,
                                   std::uint32_t begin, Char first) {
-  Word word{begin + first.size, first.significant};
+  Word word{begin + first.size, first.significant, {}};
   WordClass base = first.word_class;
   WordClass previous = base;
   for (;;) {
-    const Char c = read_char(table, text + word.end);
+    const Char c = word.next = read_char(table, text + word.end);
     if (joins(base, c.word_class)) {
       base = c.word_class;
     } else if (is_middle(c.word_class)) {
@@ -171,14 +172,15 @@ template <class Emit>
 GPUIDX_HOST_DEVICE void for_each_token(const CharTable& table, const std::uint8_t* text,
                                        std::uint32_t from, std::uint32_t to, Emit&& emit) {
   while (from < to) {
-    const Char c = read_char(table, text + from);
-    if (!opens_token(c.word_class)) {
-      from += c.size;
-      continue;
+    Char c = read_char(table, text + from);
+    while (opens_token(c.word_class)) {
+      const Word word = scan_word(table, text, from, c);
+      if (word.is_token) emit(from, word.end);
+      if (word.end >= to) return;
+      from = word.end;
+      c = word.next;
     }
-    const Word word = scan_word(table, text, from, c);
-    if (word.is_token) emit(from, word.end);
-    from = word.end;
+    from += c.size;
   }
 }
 

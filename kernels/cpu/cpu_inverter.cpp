@@ -21,7 +21,10 @@ class CpuInverter final : public Inverter {
   }
 
   void add(const TextBatch& batch) override {
-    numbers_.reserve(size_ + batch.text.size() + SpelledDocuments::kLookAhead);
+    if (document_ends_.size() + batch.ends.size() >= kMaxTermId) {
+      throw DeviceError("a batch has more documents than a segment can number");
+    }
+    numbers_.reserve(size_ + batch.text.size());
     std::span<const std::uint32_t> open_documents = batch.ends;
     tokenizer_.tokenize(batch.text, [&](const TokenGroup& tokens) {
       table_.look_up(tokens, &numbers_[size_]);
@@ -36,8 +39,8 @@ class CpuInverter final : public Inverter {
   PackedSegment finish() override {
     const Lexicon& lexicon = options_.fold(table_.spellings());
     table_.drain(counts_);
-    const PackedSegment segment = packer_.pack({{numbers_.data(), size_}, document_ends_, counts_},
-                                               lexicon, options_.counts_only);
+    const PackedSegment segment =
+        packer_.pack({numbers_, document_ends_, counts_}, lexicon, options_.counts_only);
     size_ = 0;
     document_ends_.clear();
     return segment;

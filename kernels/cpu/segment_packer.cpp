@@ -1,10 +1,18 @@
+// The work is done in the numbers' own memory, since fresh pages cost more than any pass:
+//
+//   | each document's terms | each term's documents | packed postings |
+//
+// A document has no more terms than numbers, so the first part overwrites only what has been read.
+// In both lists a posting is one word: a term's id or a document's number, above its frequency.
 #include "kernels/cpu/segment_packer.h"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <functional>
 
-// Highway's dispatch is here for the bit instructions that come with each target.
+#include "kernels/cpu/set_bits.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/segment_packer.cpp"
 #include <hwy/foreach_target.h>
@@ -14,167 +22,244 @@ HWY_BEFORE_NAMESPACE();
 namespace gpuidx::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
 using Work = SegmentPacker::Work;
-constexpr std::size_t kLookAhead = SpelledDocuments::kLookAhead;
+using Tally = Work::Tally;
 
-// The most postings that a term can have, which is known before any is made.
-std::uint32_t list_room(const Work& work, const PackedTerm& term) {
-  return std::min(term.count, static_cast<std::uint32_t>(work.documents.size()));
+constexpr std::size_t kMostLanes = 8;
+constexpr hn::CappedTag<std::uint32_t, kMostLanes> kIdTag;
+constexpr std::size_t kStep = 512;  // entries that a loop takes at once, within the L1 cache
+constexpr std::size_t kLookAhead = 24;
+
+constexpr std::uint32_t kFrequencyBits = 32 - kWidestBits;
+constexpr std::uint32_t kLargeFrequency = (1U << kFrequencyBits) - 1;  // or more: it is kept apart
+
+// Copies each of `count` ids to `out` unless is_left_out(i), a mask for those from i on, says so.
+// Returns how many it copied. It may write to all `count` places.
+template <class IsLeftOut>
+HWY_INLINE std::size_t copy_unless(const TermId* ids, std::size_t count, TermId* out,
+                                   const IsLeftOut& is_left_out) {
+  const hn::Rebind<std::uint8_t, decltype(kIdTag)> byte_tag;
+  const auto kept_from = [&](std::size_t i) HWY_ATTR {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(kIdTag, is_left_out(i), reinterpret_cast<std::uint8_t*>(&bits));
+    return bits ^ ((1U << hn::Lanes(kIdTag)) - 1);
+  };
+  std::size_t size = 0;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(kIdTag) <= count; i += hn::Lanes(kIdTag)) {
+    const std::uint64_t kept = kept_from(i);
+    const auto lanes = hn::PromoteTo(kIdTag, hn::LoadU(byte_tag, kSetBits[kept].data()));
+    const auto all = hn::LoadU(kIdTag, ids + i);
+    hn::StoreU(hn::TableLookupLanes(all, hn::IndicesFromVec(kIdTag, lanes)), kIdTag, out + size);
+    size += std::popcount(kept);
+  }
+  for (std::uint64_t kept = kept_from(i); i < count; ++i, kept >>= 1) {
+    out[size] = ids[i];
+    size += kept & 1;
+  }
+  return size;
 }
 
-std::uint32_t first_term_list(const Work& work) { return kFirstTerm * work.documents.size(); }
-
-void lay_out_lists(Work& work) {
-  work.tallies.reserve(kFirstTerm + work.terms.size());
-  for (TermId marker = 0; marker < kFirstTerm; ++marker) {
-    work.tallies[marker] = {0, static_cast<std::uint32_t>(marker * work.documents.size())};
-  }
-  std::uint32_t next = first_term_list(work);
-  for (const PackedTerm& term : work.terms) {
-    work.tallies[term.id] = {0, next};
-    next += list_room(work, term);
-  }
-  work.lists.reserve(next);
-  work.distinct.reserve(kFirstTerm + work.terms.size() + 1);
-}
-
-// Turns a document's spelling numbers into its entries, in place. The lookups are a loop of their
-// own, and start the next loop's, because short loops overlap their cache misses best.
+// Turns a document's spelling numbers into its entries, in place: a line end that closes nothing is
+// left out.
 HWY_NOINLINE std::span<const TermId> to_entries(const Work& work,
                                                 std::span<std::uint32_t> numbers) {
   const TermId* const id_of = work.id_of.data();
-  const Work::Tally* const tallies = work.tallies.data();
+  std::array<TermId, 1 + kStep + kMostLanes> ids;  // after the one before them
+  ids[0] = kLineEnd;
+  const auto closes_nothing = [&](std::size_t i) HWY_ATTR {
+    const auto either = hn::Or(hn::LoadU(kIdTag, &ids[i]), hn::LoadU(kIdTag, &ids[i + 1]));
+    return hn::Eq(either, hn::Set(kIdTag, kLineEnd));
+  };
   std::size_t size = 0;
-  TermId previous = kLineEnd;
-  for (const std::uint32_t& number : numbers) {
-    __builtin_prefetch(id_of + (&number)[kLookAhead]);
-    const TermId id = id_of[number];
-    __builtin_prefetch(tallies + id);
-    numbers[size] = id;
-    size += (id | previous) != kLineEnd ? 1 : 0;
-    previous = id;
+  for (std::size_t first = 0; first < numbers.size(); first += kStep) {
+    const std::size_t count = std::min(kStep, numbers.size() - first);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) ids[1 + i] = id_of[numbers[first + i]];
+    size += copy_unless(&ids[1], count, &numbers[size], closes_nothing);
+    ids[0] = ids[count];
   }
   return numbers.first(size);
 }
 
-// Returns the ids that the entries hold, and leaves their frequencies in the tallies. In one loop,
-// each tally's load would wait to learn the address of the store before it.
+// Returns the ids that the entries hold, and leaves their frequencies in the tallies.
 HWY_NOINLINE std::span<const TermId> tally(Work& work, std::span<const TermId> entries) {
-  constexpr std::size_t kStep = 512;
-  Work::Tally* const tallies = work.tallies.data();
-  TermId* const distinct = work.distinct.data();
-  std::array<std::uint32_t, kStep> earlier;
+  Tally* const tallies = work.tallies.data();
+  std::array<std::uint32_t, kStep + kMostLanes> earlier;
+  const auto is_repeat = [&](std::size_t i) HWY_ATTR {
+    return hn::Not(hn::Eq(hn::LoadU(kIdTag, &earlier[i]), hn::Zero(kIdTag)));
+  };
   std::size_t size = 0;
-  for (; !entries.empty(); entries = entries.subspan(std::min(kStep, entries.size()))) {
-    const std::size_t count = std::min(kStep, entries.size());
-    for (std::size_t i = 0; i < count; ++i) earlier[i] = tallies[entries[i]].frequency++;
-    for (std::size_t i = 0; i < count; ++i) {
-      distinct[size] = entries[i];
-      size += earlier[i] == 0 ? 1 : 0;
-    }
+  for (std::size_t first = 0; first < entries.size(); first += kStep) {
+    const std::size_t count = std::min(kStep, entries.size() - first);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) earlier[i] = tallies[entries[first + i]].frequency++;
+    size += copy_unless(&entries[first], count, &work.distinct[size], is_repeat);
   }
-  for (const TermId id : std::span(distinct, size)) {
-    __builtin_prefetch(&work.lists[tallies[id].next], 1);
-  }
-  return {distinct, size};
+  return {work.distinct.data(), size};
 }
 
-HWY_NOINLINE void append_postings(Work& work, DocId document, std::span<const TermId> distinct) {
-  Work::Tally* const tallies = work.tallies.data();
-  Posting* const lists = work.lists.data();
-  for (const TermId id : distinct) {
-    const Work::Tally tally = tallies[id];
-    lists[tally.next] = {document, tally.frequency};
-    tallies[id] = {0, tally.next + 1};
-  }
-}
-
-// The codes go into an array a field, which lets the compiler work them out in vectors.
+// The pairs go into an array a field, which lets the compiler work them out in vectors.
 HWY_NOINLINE std::uint32_t pack_entries(std::span<const TermId> entries, std::uint8_t* stream) {
+  constexpr std::size_t kPairs = kStreamBlock / 2;
   BitWriter out(stream);
-  std::array<std::uint32_t, kStreamBlock> offsets;
-  std::array<std::uint32_t, kStreamBlock> classes;
-  std::array<std::uint32_t, kStreamBlock> widths;
+  std::array<std::uint64_t, kPairs> offsets;
+  std::array<std::uint32_t, kPairs> classes;
+  std::array<std::uint32_t, kPairs> widths;
+  const auto keep = [&](std::size_t i, const StreamPair& pair) HWY_ATTR {
+    offsets[i] = pair.offsets;
+    classes[i] = pair.classes;
+    widths[i] = pair.width;
+  };
   for (std::size_t first = 0; first < entries.size(); first += kStreamBlock) {
     const std::size_t size = std::min<std::size_t>(kStreamBlock, entries.size() - first);
-    for (std::size_t i = 0; i < size; ++i) {
-      const StreamCode code = stream_code(entries[first + i]);
-      offsets[i] = code.offset;
-      classes[i] = code.size_class;
-      widths[i] = code.width;
-    }
-    pack_stream_block(out, size, [&](std::size_t i) {
-      return StreamCode{offsets[i], classes[i], widths[i]};
+    const TermId* const ids = &entries[first];
+    for (std::size_t i = 0; i < size / 2; ++i) keep(i, stream_pair(ids[2 * i], ids[2 * i + 1]));
+    if (size % 2 != 0) keep(size / 2, stream_pair(ids[size - 1], kLineEnd));
+    pack_stream_pairs(out, (size + 1) / 2, [&](std::size_t i) HWY_ATTR {
+      return StreamPair{offsets[i], classes[i], widths[i]};
     });
   }
   return out.position() - stream;
 }
 
-// Gives the terms their document counts, and takes markers and stop words out of the lengths.
-void measure(Work& work, const Lexicon& lexicon) {
-  const auto discount = [&](std::uint32_t begin, TermId id) {
-    for (std::uint32_t i = begin; i < work.tallies[id].next; ++i) {
-      work.documents[work.lists[i].document].length -= work.lists[i].frequency;
+// Moves the next document's frequencies from the tallies to its list of terms, and notes its
+// length.
+HWY_NOINLINE std::uint32_t list_terms(Work& work, std::span<const TermId> distinct,
+                                      std::uint32_t* words) {
+  const DocId document = work.lengths.size();
+  Tally* const tallies = work.tallies.data();
+  std::size_t size = 0;
+  std::uint32_t length = 0;
+  for (const TermId id : distinct) {
+    auto [frequency, documents] = tallies[id];
+    tallies[id] = {0, documents + 1};
+    const std::uint32_t is_listed = documents < Tally::kUnlisted ? 1 : 0;
+    length += frequency * is_listed;
+    if (frequency >= kLargeFrequency) [[unlikely]] {
+      work.large_frequencies.push_back({id, document, frequency});
+      frequency = kLargeFrequency;
     }
-  };
-  for (TermId marker = 0; marker < kFirstTerm; ++marker) {
-    discount(marker * work.documents.size(), marker);
+    words[size] = id << kFrequencyBits | frequency;
+    size += is_listed;
   }
-  std::uint32_t begin = first_term_list(work);
-  for (std::size_t place = 0; place < work.terms.size(); ++place) {
-    PackedTerm& term = work.terms[place];
-    term.documents = work.tallies[term.id].next - begin;
-    if (lexicon.is_stop[place] != 0) discount(begin, term.id);
-    begin += list_room(work, term);
-  }
-  work.lengths.resize(work.documents.size());
-  std::ranges::transform(work.documents, work.lengths.begin(), &PackedDocument::length);
+  work.lengths.push_back(length);
+  return work.listed.emplace_back(size);
 }
 
-HWY_NOINLINE std::size_t pack_lists(Work& work, const Lexicon& lexicon) {
-  std::size_t posting_count = 0;
-  for (const PackedTerm& term : work.terms) posting_count += term.documents;
-  BitWriter out(work.postings.reserve(posting_count * kMaxPostingBytes + kBitSlack));
-  const Posting* list = &work.lists[first_term_list(work)];
+// The counting sort. The lists come in the dictionary's order.
+HWY_NOINLINE void list_documents(Work& work, const Lexicon& lexicon,
+                                 std::span<const std::uint32_t> by_document,
+                                 std::uint32_t* by_term) {
+  std::uint32_t* const next = work.id_of.data();  // which has done its job
+  std::uint32_t start = 0;
+  for (std::size_t place = 0; place < work.terms.size(); ++place) {
+    next[work.terms[place].id] = start;
+    start += lexicon.is_stop[place] != 0 ? 0 : work.terms[place].documents;
+  }
+  std::size_t i = 0;
+  for (DocId document = 0; document < work.listed.size(); ++document) {
+    for (const std::size_t end = i + work.listed[document]; i < end; ++i) {
+      const std::uint32_t ahead = by_document[std::min(i + kLookAhead, by_document.size() - 1)];
+      __builtin_prefetch(by_term + next[ahead >> kFrequencyBits], 1);
+      const std::uint32_t word = by_document[i];
+      by_term[next[word >> kFrequencyBits]++] =
+          document << kFrequencyBits | (word & kLargeFrequency);
+    }
+  }
+}
+
+HWY_INLINE const Posting* unpack_list(Work& work, TermId id, std::span<const std::uint32_t> words) {
+  Posting* const list = work.list.data();
+  std::uint32_t largest = 0;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    list[i] = {words[i] >> kFrequencyBits, words[i] & kLargeFrequency};
+    largest = std::max(largest, list[i].frequency);
+  }
+  if (largest == kLargeFrequency) {
+    auto large =
+        std::ranges::lower_bound(work.large_frequencies, id, {}, &Work::LargeFrequency::id);
+    for (Posting& posting : std::span(list, words.size())) {
+      if (posting.frequency == kLargeFrequency) posting.frequency = large++->frequency;
+    }
+  }
+  return list;
+}
+
+HWY_NOINLINE std::size_t pack_lists(Work& work, const Lexicon& lexicon, const std::uint32_t* words,
+                                    std::uint8_t* postings) {
+  std::ranges::sort(work.large_frequencies);
+  work.list.reserve(work.documents.size());
+  BitWriter out(postings);
   const std::uint32_t* const lengths = work.lengths.data();
   for (std::size_t place = 0; place < work.terms.size(); ++place) {
+    if (lexicon.is_stop[place] != 0) continue;
     PackedTerm& term = work.terms[place];
     const std::uint8_t* const begin = out.position();
-    const std::uint32_t size = lexicon.is_stop[place] != 0 ? 0 : term.documents;
+    const std::uint32_t size = term.documents;
+    const Posting* const list = unpack_list(work, term.id, {words, size});
     for (std::uint32_t first = 0; first < size; first += kPostingBlock) {
       pack_posting_block(out, list, size, first, lengths);
     }
     term.posting_bytes = out.position() - begin;
-    list += list_room(work, term);
+    words += size;
   }
-  return out.position() - work.postings.data();
+  return out.position() - postings;
+}
+
+void prepare(Work& work, const Lexicon& lexicon) {
+  work.documents.clear();
+  work.lengths.clear();
+  work.listed.clear();
+  work.large_frequencies.clear();
+  work.distinct.reserve(kFirstTerm + work.terms.size() + kMostLanes);
+  std::fill_n(work.tallies.reserve(kFirstTerm + work.terms.size()), kFirstTerm + work.terms.size(),
+              Tally{});
+  for (TermId marker = 0; marker < kFirstTerm; ++marker) {
+    work.tallies[marker].documents = Tally::kUnlisted;
+  }
+  for (std::size_t place = 0; place < work.terms.size(); ++place) {
+    if (lexicon.is_stop[place] != 0)
+      work.tallies[work.terms[place].id].documents = Tally::kUnlisted;
+  }
 }
 
 PackedSegment invert(Work& work, const SpelledDocuments& spelled, const Lexicon& lexicon,
                      bool counts_only) {
-  work.documents.resize(spelled.ends.size());
-  work.stream.reserve(spelled.numbers.size() * kMaxEntryBytes + kBitSlack);
-  lay_out_lists(work);
+  prepare(work, lexicon);
+  const std::size_t number_count = spelled.ends.empty() ? 0 : spelled.ends.back();
+  work.stream.reserve(number_count * kMaxEntryBytes + kBitSlack);
+  std::uint32_t* numbers = spelled.numbers.data();
   std::size_t stream_bytes = 0;
+  std::size_t listed = 0;
   std::uint32_t begin = 0;
-  for (DocId document = 0; document < spelled.ends.size(); ++document) {
-    const std::uint32_t end = spelled.ends[document];
-    const auto entries = to_entries(work, spelled.numbers.subspan(begin, end - begin));
+  for (const std::uint32_t end : spelled.ends) {
+    const auto entries = to_entries(work, {numbers + begin, numbers + end});
     const auto distinct = tally(work, entries);
     const std::uint32_t bytes = counts_only ? 0 : pack_entries(entries, &work.stream[stream_bytes]);
-    append_postings(work, document, distinct);
-    const std::uint32_t size = entries.size();
-    work.documents[document] = {.entries = size, .length = size, .stream_bytes = bytes};
+    listed += list_terms(work, distinct, numbers + listed);
+    work.documents.push_back(
+        {static_cast<std::uint32_t>(entries.size()), work.lengths.back(), bytes});
     stream_bytes += bytes;
     begin = end;
   }
-  measure(work, lexicon);
-  const std::size_t posting_bytes = counts_only ? 0 : pack_lists(work, lexicon);
-  return {.dictionary = &lexicon.terms,
-          .terms = work.terms,
-          .postings = {work.postings.data(), posting_bytes},
-          .documents = work.documents,
-          .stream = {work.stream.data(), stream_bytes}};
+  for (PackedTerm& term : work.terms) {
+    term.documents = work.tallies[term.id].documents & ~Tally::kUnlisted;
+  }
+  PackedSegment segment{.dictionary = &lexicon.terms,
+                        .terms = work.terms,
+                        .postings = {},
+                        .documents = work.documents,
+                        .stream = {work.stream.data(), stream_bytes}};
+  if (counts_only) return segment;
+
+  const std::size_t most_posting_bytes = listed * kMaxPostingBytes + kBitSlack;
+  numbers = spelled.numbers.reserve(2 * listed + most_posting_bytes / sizeof *numbers + 1);
+  auto* const postings = reinterpret_cast<std::uint8_t*>(numbers + 2 * listed);
+  list_documents(work, lexicon, {numbers, listed}, numbers + listed);
+  segment.postings = {postings, pack_lists(work, lexicon, numbers + listed, postings)};
+  return segment;
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include "kernels/common/stream_codec.h"
@@ -15,6 +14,9 @@ namespace gpuidx {
 
 // Numbers distinct spellings from kFirstTerm, in order of first appearance, and counts them. A line
 // end is kLineEnd, and a token too long to fold is kGap.
+//
+// The hash table holds only numbers, and the keys lie in an array by number. That is a third of the
+// memory of a table with keys inside, and frequent words, which appear early, share pages.
 class SpellingTable {
  public:
   // Past `usual_size` spellings the table gives up some speed to save memory.
@@ -24,41 +26,33 @@ class SpellingTable {
   void look_up(const TokenGroup& tokens, std::uint32_t* numbers);
 
   // spellings()[i] has the number kFirstTerm + i.
-  const StringList& spellings() const { return spellings_; }
+  const StringList& spellings() const { return state_.spellings; }
 
   // Empties the table, leaving each number's count in `counts`.
   void drain(std::vector<std::uint32_t>& counts);
 
- private:
-  // A spelling of up to 24 bytes is its own key, padded with zeros. A longer one's key is a hash
+  // A spelling of under 32 bytes is its own key, padded with zeros. A longer one's key is a hash
   // and a mark that no UTF-8 holds, and its bytes are compared too.
-  using Key = std::array<std::uint64_t, 3>;
-
-  struct alignas(32) Slot {
-    Key key;  // key[0] is 0 only in an empty slot
-    std::uint32_t number;
-    std::uint32_t count;
+  struct alignas(32) Key {
+    std::array<std::uint64_t, 4> words;
   };
 
-  struct Hasher {
-    std::array<std::uint64_t, 2> seed;  // random, so that no text can be made to collide
+  // What the code for each instruction set works on.
+  struct State {
+    Key seed;  // random, so that no text can be made to collide
     std::size_t last_slot;
-
-    std::size_t home_of(const Key& key) const;
+    HugeArray<std::uint32_t> slots;  // 0, or a number under some bits of its hash
+    HugeArray<Key> keys;             // by number; likewise the next
+    std::vector<std::uint32_t> counts;
+    StringList spellings;
   };
 
-  std::size_t slot_count() const { return hasher_.last_slot + 1; }
-  Key long_key(std::string_view spelling) const;
-  Slot& find_slowly(const Key& key, std::size_t home, std::string_view spelling);
-  void place(const Slot& slot);
-  void place_markers();
+ private:
+  std::size_t slot_count() const { return state_.last_slot + 1; }
   bool is_crowded() const;
-  void grow();
 
   std::size_t usual_size_;
-  Hasher hasher_;
-  HugeArray<Slot> slots_;
-  StringList spellings_;
+  State state_{};
 };
 
 }  // namespace gpuidx

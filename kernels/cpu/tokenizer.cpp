@@ -1,10 +1,13 @@
 #include "kernels/cpu/tokenizer.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
+#include <span>
 
 #include "kernels/common/word_masks.h"
+#include "kernels/cpu/set_bits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/tokenizer.cpp"
@@ -82,22 +85,93 @@ HWY_INLINE Window classify_window(const std::uint8_t* at) {
   return window;
 }
 
-// Writes base + i for each set bit i, and some rubbish after. Fixed rounds keep the branches
-// predictable: most windows hold 8 to 12 tokens.
+// The first bytes of U+00C0 to U+02BF, but for × and ÷, and of U+0400 to U+047F. They are all plain
+// letters, and with ASCII they spell most words of the Latin and Cyrillic scripts.
+HWY_INLINE Mask find_two_byte_letters(const std::uint8_t* at) {
+  Mask letters = 0;
+  for (std::size_t i = 0; i < kWindow; i += hn::Lanes(Bytes())) {
+    const Vector first = hn::LoadU(Bytes(), at + i);
+    const Vector second = hn::LoadU(Bytes(), at + i + 1);
+    const auto leads = hn::Or(is_within(first, '\xC3', '\xCA'), is_within(first, '\xD0', '\xD1'));
+    const auto is_sign = hn::And(is(first, '\xC3'), hn::Or(is(second, '\x97'), is(second, '\xB7')));
+    letters |= bits(hn::AndNot(is_sign, hn::And(leads, is_within(second, '\x80', '\xBF'))), i);
+  }
+  return letters;
+}
+
+// Writes base + i for each set bit i, and some rubbish after. It has no branch to mispredict.
 HWY_INLINE void write_positions(Mask mask, std::uint32_t base, std::uint32_t* out) {
-  constexpr int kFirstRound = 12;
-  constexpr int kLaterRound = 4;
-  const auto write_next = [&]() HWY_ATTR {
-    *out++ = base + std::countr_zero(mask);
-    mask &= mask - 1;
-  };
-#pragma GCC unroll 12
-  for (int i = 0; i < kFirstRound; ++i) write_next();
-  while (mask != 0) {
-#pragma GCC unroll 4
-    for (int i = 0; i < kLaterRound; ++i) write_next();
+  constexpr std::size_t kBits = 8;
+  const hn::CappedTag<std::uint32_t, kBits> tag;
+  const hn::Rebind<std::uint8_t, decltype(tag)> byte_tag;
+  auto first = hn::Set(tag, base);
+#pragma GCC unroll 8
+  for (std::size_t byte = 0; byte < sizeof mask; ++byte) {
+    const std::size_t bits = mask >> byte * kBits & 0xFF;
+    for (std::size_t i = 0; i < kBits; i += hn::Lanes(tag)) {
+      const auto places = hn::PromoteTo(tag, hn::LoadU(byte_tag, &kSetBits[bits][i]));
+      hn::StoreU(hn::Add(first, places), tag, out + i);
+    }
+    out += std::popcount(bits);
+    first = hn::Add(first, hn::Set(tag, kBits));
   }
 }
+
+// Where runs begin and end in one stride. Each CR or LF is a run of its own.
+struct Edges {
+  Mask begins;
+  Mask ends;
+  Mask irregular_ends;
+  bool run_is_open;  // one began before the stride, and has not ended
+};
+
+// Finds the edges, stride after stride.
+template <bool Whitespace>
+class EdgeFinder {
+ public:
+  // A loop of its own keeps the classes' constants in registers.
+  HWY_NOINLINE void find(const std::uint8_t* text, std::span<Edges> strides) {
+    Before before = before_;
+    for (Edges& edges : strides) {
+      Window window = classify_window<Whitespace>(text - 1);
+      if (window.bytes.non_ascii != 0) [[unlikely]] {
+        const Mask letters = find_two_byte_letters(text - 1) | find_two_byte_letters(text - 2);
+        window.bytes.letter |= letters;
+        window.bytes.non_ascii &= ~letters;
+      }
+      edges = next(window, before);
+      text += kStride;
+    }
+    before_ = before;
+  }
+
+ private:
+  // Of the byte before a stride.
+  struct Before {
+    Mask inside = 0;
+    Mask line_end = 0;
+    Mask irregular = 0;
+  };
+
+  static HWY_INLINE Edges next(const Window& window, Before& before) {
+    const RunMasks<Mask> runs = find_runs(window.bytes);
+    const Mask inside = runs.inside >> 1 & kStrideBits;
+    const Mask line_end = window.line_end >> 1 & kStrideBits;
+    const Mask after_inside = inside << 1 | before.inside;
+    // Adding any of a run's own bits to it carries a one out to the byte just past its end.
+    const Mask carried =
+        inside + ((runs.irregular >> 1 & kStrideBits) | (before.irregular & inside));
+    const Edges edges{
+        .begins = (inside & ~after_inside) | line_end,
+        .ends = ((after_inside & ~inside) | line_end << 1 | before.line_end) & kStrideBits,
+        .irregular_ends = (carried | before.irregular) & ~inside & kStrideBits,
+        .run_is_open = (before.inside | before.line_end) != 0};
+    before = {inside >> (kStride - 1), line_end >> (kStride - 1), carried >> kStride};
+    return edges;
+  }
+
+  Before before_;
+};
 
 // Turns the edges of runs into groups of tokens.
 class Grouper {
@@ -110,14 +184,16 @@ class Grouper {
   }
 
   // While a run is open, its beginning waits in the group's next place.
-  HWY_INLINE void add_plain(Mask begins, Mask ends, bool run_is_open, std::uint32_t base) {
-    write_positions(begins, base, &group_.begins[group_.size + (run_is_open ? 1 : 0)]);
-    write_positions(ends, base, &group_.ends[group_.size]);
-    group_.size += std::popcount(ends);
+  HWY_INLINE void add_plain(const Edges& edges, std::uint32_t base) {
+    const std::size_t size = group_.size;
+    write_positions(edges.begins, base, &group_.begins[size + (edges.run_is_open ? 1 : 0)]);
+    write_positions(edges.ends, base, &group_.ends[size]);
+    group_.size = size + std::popcount(edges.ends);
     if (group_.size >= TokenGroup::kFull) flush();
   }
 
-  void add_mixed(Mask begins, Mask ends, Mask irregular, bool run_is_open, std::uint32_t base) {
+  HWY_NOINLINE void add_mixed(const Edges& edges, std::uint32_t base) {
+    auto [begins, ends, irregular, run_is_open] = edges;
     const auto push = [this](std::uint32_t begin, std::uint32_t end) HWY_ATTR {
       group_.begins[group_.size] = begin;
       group_.ends[group_.size] = end;
@@ -156,35 +232,25 @@ class Grouper {
 
 template <bool Whitespace>
 void find_tokens(Grouper& grouper, const std::uint8_t* text, std::uint32_t size) {
-  Mask last_inside = 0;  // of the byte before the stride; likewise the next two
-  Mask last_line_end = 0;
-  Mask last_irregular = 0;
-  for (std::uint32_t base = 0; base <= size; base += kStride) {
-    const Window window = classify_window<Whitespace>(text + base - 1);
-    const RunMasks<Mask> runs = find_runs(window.bytes);
-    const Mask inside = runs.inside >> 1 & kStrideBits;
-    const Mask line_end = window.line_end >> 1 & kStrideBits;
-    const Mask after_inside = inside << 1 | last_inside;
-    const Mask begins = (inside & ~after_inside) | line_end;
-    const Mask ends = ((after_inside & ~inside) | line_end << 1 | last_line_end) & kStrideBits;
-
-    // Adding any of a run's own bits to it carries a one out to the byte just past its end.
-    const Mask carried = inside + ((runs.irregular >> 1 & kStrideBits) | (last_irregular & inside));
-    const Mask irregular_ends = (carried | last_irregular) & ~inside & kStrideBits;
-    const bool run_is_open = (last_inside | last_line_end) != 0;
-    if (irregular_ends == 0) {
-      grouper.add_plain(begins, ends, run_is_open, base);
-    } else {
-      grouper.add_mixed(begins, ends, irregular_ends, run_is_open, base);
+  EdgeFinder<Whitespace> finder;
+  std::array<Edges, 64> some;
+  for (std::uint32_t base = 0; base <= size;) {
+    const std::span strides(some.data(),
+                            std::min<std::size_t>(some.size(), (size - base) / kStride + 1));
+    finder.find(text + base, strides);
+    for (const Edges& edges : strides) {
+      if (edges.irregular_ends == 0) {
+        grouper.add_plain(edges, base);
+      } else {
+        grouper.add_mixed(edges, base);
+      }
+      base += kStride;
     }
-    last_inside = inside >> (kStride - 1);
-    last_line_end = line_end >> (kStride - 1);
-    last_irregular = carried >> kStride;
   }
   grouper.flush();
 }
 
-// The byte before `padded` is zero.
+// The two bytes before `padded` are zero.
 void tokenize_text(const TokenRules& rules, std::string_view text, std::uint8_t* padded,
                    const SimdTokenizer::Consumer& consume) {
   const auto size = static_cast<std::uint32_t>(text.size());

@@ -37,7 +37,7 @@ struct StreamCodec {
   __device__ void pack(Writer& out, DocId document, std::uint32_t block) const {
     const std::uint32_t first = stream.starts[document] + block * kStreamBlock;
     pack_stream_block(out, min(stream.starts[document + 1] - first, kStreamBlock),
-                      [&](std::uint32_t i) { return stream_code(stream.entries[first + i]); });
+                      [&](std::uint32_t i) { return stream.entries[first + i]; });
   }
 };
 

@@ -157,6 +157,27 @@ TEST_P(Inverters, TokensAcrossEveryEdge) {
   check({repeated(sample, 8192)});
 }
 
+TEST_P(Inverters, EveryTwoByteCharacterAndItsInvalidNeighbours) {
+  std::string text;
+  for (int first = 0xC1; first <= 0xE0; ++first) {
+    for (int second = 0x7F; second <= 0xC0; ++second) {
+      const std::string c{static_cast<char>(first), static_cast<char>(second)};
+      text.append(c).append(" a").append(c).append(".b 1,").append(c).append(",2 __").append(c);
+      text.append(second % 2 + 1, ' ');
+    }
+  }
+  check({text});
+}
+
+TEST_P(Inverters, FrequenciesOfEverySize) {
+  std::vector<std::string> texts;
+  for (const int count : {62, 63, 1, 64, 300, 2, 63, 61, 65}) {
+    std::string& text = texts.emplace_back();
+    for (int i = 0; i < count; ++i) text += i % 50 == 0 ? "rare the often\n" : "often the also\n";
+  }
+  check(texts);
+}
+
 TEST_P(Inverters, StretchesLongerThanATile) {
   Texts texts;
   for (const char* unit : {"x", "_", " ", "\n", "你", "é,", "a.", "ก", "\u0301", "😀", "\x80"}) {

@@ -19,7 +19,7 @@ struct Packed {
     BitWriter out(begin);
     for (std::size_t first = 0; first < entries.size(); first += kStreamBlock) {
       const std::uint32_t size = std::min<std::size_t>(kStreamBlock, entries.size() - first);
-      pack_stream_block(out, size, [&](std::size_t i) { return stream_code(entries[first + i]); });
+      pack_stream_block(out, size, [&](std::size_t i) { return entries[first + i]; });
     }
     document.entries = entries.size();
     document.stream_bytes = out.position() - begin;
