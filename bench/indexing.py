@@ -66,8 +66,9 @@ def compare(
 
     if "gpuidx" not in programs:
         return
-    if "fts5" in programs:
-        at_least("Speed against FTS5", builds["fts5"].seconds / builds["gpuidx"].seconds, 3)
+    if peers := [built.seconds for name, built in builds.items() if name != "gpuidx"]:
+        lead = min(peers) / builds["gpuidx"].seconds
+        at_least("Speed against the fastest peer", lead, 4 if corpus.name == "multi" else 5)
     at_most("Peak memory", builds["gpuidx"].peak_bytes / 1e6, 1000, "{:.0f} MB")
     if corpus.name in MAX_INDEX_SHARE:
         at_most("Index size", shares["gpuidx"], MAX_INDEX_SHARE[corpus.name], "{:.1%}")

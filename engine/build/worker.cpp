@@ -6,6 +6,16 @@
 
 namespace gpuidx {
 
+void add_documents(SegmentWriter& segment, std::uint64_t input, const DocumentBatch& batch,
+                   const IndexSettings& settings) {
+  segment.add_run({input, batch.places[0].offset}, batch.size(), batch.text.size() - batch.size());
+  if (settings.counts_only) return;
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    segment.names().add(batch.ids[i], batch.urls[i], batch.places[i].offset,
+                        batch.places[i].number);
+  }
+}
+
 struct Worker::Desk {
   Chunk chunk;
   DocumentBatch batch;
@@ -56,13 +66,7 @@ void Worker::add(std::uint64_t input) {
   if (batch.size() == 0) return;
   if (desk_->inverter == nullptr) desk_->inverter = new_inverter();
   desk_->inverter->add({batch.text, batch.ends});
-  SegmentWriter& segment = desk_->segment;
-  segment.add_run({input, batch.places[0].offset}, batch.size(), batch.text.size() - batch.size());
-  if (settings_.counts_only) return;
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    segment.names().add(batch.ids[i], batch.urls[i], batch.places[i].offset,
-                        batch.places[i].number);
-  }
+  add_documents(desk_->segment, input, batch, settings_);
 }
 
 void Worker::stage(Round& round) {

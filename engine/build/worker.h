@@ -10,6 +10,10 @@
 
 namespace gpuidx {
 
+// Tells a segment where the documents of a batch, which is not empty, came from.
+void add_documents(SegmentWriter& segment, std::uint64_t input, const DocumentBatch& batch,
+                   const IndexSettings& settings);
+
 // One thread of a build. It takes text from the file to the segment by itself, so the text stays in
 // its cache and workers share nothing but the feed.
 class Worker {
