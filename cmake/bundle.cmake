@@ -11,6 +11,10 @@ if(NOT patchelf)
   message(FATAL_ERROR "Bundling needs patchelf; install it, or configure with -DGPUIDX_BUNDLE=OFF")
 endif()
 
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)  # no pattern here looks at folders
+endif()
+
 # Every Linux has the C and C++ runtimes, and a process can have only one of each.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} LIBRARIES ${libraries}
   RESOLVED_DEPENDENCIES_VAR needed
@@ -35,7 +39,7 @@ endforeach()
 
 # Debian and Ubuntu keep a notice for each package, which may refer to their common licences.
 set(patterns "")
-foreach(file IN LISTS needed compiled_in)
+foreach(file IN LISTS needed ITEMS ${compiled_in})
   get_filename_component(file ${file} REALPATH)
   string(REGEX REPLACE "^/usr/lib/" /lib/ before_merged_usr ${file})
   list(APPEND patterns ${file} ${before_merged_usr})
@@ -43,7 +47,7 @@ endforeach()
 execute_process(COMMAND dpkg-query --search ${patterns} OUTPUT_VARIABLE owners ERROR_QUIET)
 
 set(unlicensed "")
-foreach(file IN LISTS needed compiled_in)
+foreach(file IN LISTS needed ITEMS ${compiled_in})
   get_filename_component(file ${file} REALPATH)
   get_filename_component(name ${file} NAME)
   set(package "")

@@ -5,6 +5,8 @@ cmake_path(SET compiler_prefix NORMALIZE ${CMAKE_CXX_COMPILER}/../..)
 if(EXISTS ${compiler_prefix}/conda-meta)
   set(GPUIDX_CONDA ON)
   list(APPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+  # The compiler adds this too, but where bundling would not see it and take the system's.
+  list(APPEND CMAKE_BUILD_RPATH ${compiler_prefix}/lib)
 endif()
 
 find_package(PkgConfig REQUIRED)
