@@ -151,8 +151,8 @@ class TopNgrams {
 
 void for_each_top_ngram(const Snapshot& index, std::uint64_t n, TermFilter filter,
                         std::uint64_t memory, unsigned threads, const TermVisitor& visit) {
-  if (n == 0 || n > kLongestNgram) {
-    throw UsageError(fmt::format("--ngram must be from 1 to {}", kLongestNgram));
+  if (n == 0 || n > kLongestRankedNgram) {
+    throw UsageError(fmt::format("--ngram must be from 1 to {}", kLongestRankedNgram));
   }
   require_segments(index, "count n-grams");
   fold(std::string(filter.prefix), index.commit().settings.analyzer.keep_case, filter.prefix);

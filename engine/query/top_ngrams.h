@@ -6,7 +6,7 @@
 
 namespace gpuidx {
 
-inline constexpr std::uint64_t kLongestNgram = 100;
+inline constexpr std::uint64_t kLongestRankedNgram = 100;
 
 // Visits the filter's max_size most frequent runs of `n` terms, by falling count and then by their
 // bytes, within `memory` bytes. Their counts are those of the phrases. Of the filter it heeds only
