@@ -24,6 +24,7 @@ struct Gpu {
   int ordinal;
   std::string name;
   std::size_t free_bytes;
+  std::string uuid{};  // the same in every process, as the ordinal is not
 };
 
 struct GpuSearch {

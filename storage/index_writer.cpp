@@ -109,7 +109,7 @@ IndexWriter::IndexWriter(const fs::path& folder)
 IndexWriter::~IndexWriter() {
   if (!has_begun_) withdraw();
   try {
-    staging_.clear();
+    staging_.remove();
   } catch (const fs::filesystem_error&) {
     // The next writer tries again.
   }
@@ -166,6 +166,7 @@ void IndexWriter::end() {
   if (segment_count_.value_or(kSegmentsThatRepayShortcut) >= kSegmentsThatRepayShortcut) {
     make_shortcut(snapshot(), staging_);
   }
+  staging_.remove();
   mark(false);
   marker_.sync();
 }
@@ -174,7 +175,7 @@ void IndexWriter::withdraw() noexcept {
   if (has_committed_) return;
   try {
     if (has_begun_) write_planned(planned_);
-    staging_.clear();
+    staging_.remove();
     if (has_begun_) mark(first_state_.building);
     if (made_marker_) fs::remove(folder_ / Marker::kFileName);
     if (made_folder_) fs::remove(folder_);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "storage/database.h"
+#include "storage/index_error.h"
 
 namespace gpuidx {
 namespace {
@@ -16,9 +16,23 @@ std::filesystem::path shortcut_folder(const std::filesystem::path& index, std::u
   return index / (kShortcutPrefix + std::to_string(commit));
 }
 
+std::unique_ptr<Database> open_shortcut(const std::filesystem::path& index, std::uint64_t commit) {
+  const std::filesystem::path folder = shortcut_folder(index, commit);
+  if (!Database::exists(folder)) return nullptr;
+  try {
+    auto database = std::make_unique<Database>(folder);
+    return database->commit(commit, nullptr).cursor(Access::kLookUp).seek("") ? std::move(database)
+                                                                              : nullptr;
+  } catch (const IndexError&) {
+    return nullptr;
+  }
+}
+
 void make_shortcut(const Snapshot& index, Staging& staging) {
   const std::filesystem::path folder = shortcut_folder(index.folder(), index.commit().number);
-  if (exists(folder) || index.segments().size() < kSegmentsThatRepayShortcut) return;
+  if (open_shortcut(index.folder(), index.commit().number)) return;
+  if (index.segments().size() < kSegmentsThatRepayShortcut) return;
+  remove_all(folder);
   const std::filesystem::path draft = staging.new_path();
   for (const std::uint64_t family : index.commit().families()) {
     std::vector<TableFile> files = index.commit_files(family);

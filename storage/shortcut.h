@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 
+#include "storage/database.h"
 #include "storage/marker.h"
 #include "storage/snapshot.h"
 #include "storage/staging.h"
@@ -16,6 +18,9 @@ namespace gpuidx {
 inline constexpr std::size_t kSegmentsThatRepayShortcut = 500;
 
 std::filesystem::path shortcut_folder(const std::filesystem::path& index, std::uint64_t commit);
+
+// Null unless the commit has a shortcut that opens. The index is whole without it.
+std::unique_ptr<Database> open_shortcut(const std::filesystem::path& index, std::uint64_t commit);
 
 // Makes one for the snapshot's commit, unless it has one or does not need one. It appears whole or
 // not at all.

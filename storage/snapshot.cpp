@@ -30,7 +30,7 @@ struct Snapshot::Open {
   explicit Open(const std::filesystem::path& folder) : marker(Marker::for_reading(folder)) {}
 
   Marker marker;
-  std::optional<Database> shortcut;
+  std::unique_ptr<Database> shortcut;
   std::mutex
       mutex;  // guards the opening of the next, which waits for a need if there is a shortcut
   std::optional<Database> database;
@@ -42,11 +42,8 @@ Snapshot::Snapshot(const std::filesystem::path& folder)
   const MarkerState marked = open_->marker.read();
   building_ = marked.building;
   // Only while a writer is at work, or after it was killed, can the marker lag behind the database.
-  if (!building_ && Database::exists(shortcut_folder(folder, marked.commit))) {
-    open_->shortcut.emplace(shortcut_folder(folder, marked.commit));
-  } else if (Database::exists(folder)) {
-    open_->database.emplace(folder);
-  }
+  if (!building_) open_->shortcut = open_shortcut(folder, marked.commit);
+  if (!open_->shortcut && Database::exists(folder)) open_->database.emplace(folder);
   if (open_->shortcut || open_->database) {
     // A writer that was killed may have left an empty family after the last commit's.
     for (const std::uint64_t number : commit_database().commits()) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <random>
+#include <vector>
 
 namespace gpuidx {
 
@@ -16,6 +17,12 @@ Staging::Staging(const fs::path& index) : folder_(index / "staging") {
 std::string Staging::new_path() {
   fs::create_directory(folder_);
   return folder_ / (std::to_string(next_name_++) + ".sst");
+}
+
+void Staging::clear() const {
+  fs::create_directory(folder_);
+  const std::vector<fs::path> entries(fs::directory_iterator(folder_), {});
+  for (const fs::path& entry : entries) fs::remove_all(entry);
 }
 
 // Ingestion opens a file for writing to sync it, so a link will do only to one that allows that.

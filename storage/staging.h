@@ -21,7 +21,10 @@ class Staging {
   // Stages a database's file: as a link where it can be, and otherwise as a copy.
   TableFile borrow(const TableFile& file);
 
-  void clear() const { std::filesystem::remove_all(folder_); }
+  // Leaves the folder there and empty: a network file system may remember for a while that it was
+  // missing, and then miss the files that another machine makes in it.
+  void clear() const;
+  void remove() const { std::filesystem::remove_all(folder_); }
 
  private:
   std::filesystem::path folder_;

@@ -27,6 +27,11 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr double kLongestCommitSeconds = 1e6;
 
+// By default a round takes many times as long as the last commit, in which all others waited.
+constexpr double kRoundPerCommit = 50;
+constexpr double kShortestRoundSeconds = 30;
+constexpr double kLongestRoundSeconds = 900;
+
 void check_usage(const BuildOptions& options) {
   if (options.shard.part >= options.shard.parts) {
     throw UsageError("--shard I/N needs an I from 0 to N - 1");
@@ -37,7 +42,8 @@ void check_usage(const BuildOptions& options) {
   if (options.dedup && options.resources.cluster->size() > 1) {
     throw UsageError("--dedup works within one process, so it cannot go with MPI");
   }
-  if (!(options.commit_seconds >= 0 && options.commit_seconds <= kLongestCommitSeconds)) {
+  if (const double seconds = options.commit_seconds.value_or(0);
+      !(seconds >= 0 && seconds <= kLongestCommitSeconds)) {
     throw UsageError("--commit-every needs a number of seconds from 0 to 1000000");
   }
   validate(options.read);
@@ -83,7 +89,10 @@ class Build {
       const Addition addition = join(gather(cluster_, run_round(feed, workers)), feed);
       NewTier tier =
           tiers_.write(snapshot(), tiers_.open(addition.terms), tiers_.open(addition.hashes));
-      on_first_rank([&] { ledger_->record(order_, addition, std::move(tier)); });
+      on_first_rank([&] {
+        ledger_->record(order_, addition, std::move(tier));
+        if (!order_.plan.is_done()) ledger_->snapshot();  // opening it is part of a commit's cost
+      });
       added += addition.size;
     } while (!order_.plan.is_done());
 
@@ -126,11 +135,15 @@ class Build {
     const Clock::time_point start = Clock::now();
     if (ledger_ != nullptr) step();
     cluster_.wait_for_all();
-    alone_ += Clock::now() - start;
+    last_alone_ = Clock::now() - start;
+    alone_ += last_alone_;
   }
 
   RoundReport run_round(ChunkFeed& feed, std::vector<Worker>& workers) {
-    const auto period = duration_cast<Clock::duration>(Seconds(options_.commit_seconds));
+    const double usual = std::clamp(kRoundPerCommit * last_alone_.count(), kShortestRoundSeconds,
+                                    kLongestRoundSeconds);
+    const auto period =
+        duration_cast<Clock::duration>(Seconds(options_.commit_seconds.value_or(usual)));
     feed.begin_round(dealer_.hand_of(cluster_.rank()), Clock::now() + period);
     Round round(staging_, order_.settings, feed);
     if (order_.settings.dedup) round.drop_duplicates(snapshot(), memory_);
@@ -188,6 +201,7 @@ class Build {
   Ledger* ledger_;
   BuildOrder order_;
   Seconds alone_;  // in which only the first rank could work
+  Seconds last_alone_{};
   const DeviceChoice device_;
   MemoryPlan memory_;
   Staging staging_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,7 @@ struct BuildOptions {
   bool fail_on_damage = false;
   Shard shard;
   Resources resources;
-  double commit_seconds = 30;
+  std::optional<double> commit_seconds;  // by default 30, or more where commits are slow
   // Called about ten times a second, from any thread but one at a time. If it throws, the build
   // stops at its last commit.
   std::function<void(const BuildProgress&)> on_progress;

@@ -12,6 +12,24 @@ namespace {
 
 constexpr std::chrono::milliseconds kReportPeriod{100};
 
+// A machine that lacks a mount, or has a stale copy, would otherwise pass for damage to the files,
+// or for their whole text.
+void require_as_first_rank_saw(const InputRecord& record, unsigned rank) {
+  std::string difference = "it differs from the file that the first rank saw";
+  try {
+    const std::vector<InputFile> here = list_inputs({&record.path, 1}, "");
+    if (here.size() == 1 && here[0].size == record.size && here[0].modified == record.modified) {
+      return;
+    }
+  } catch (const FileError&) {
+    difference = "it is missing";
+  }
+  throw FileError(
+      fmt::format("{}: on rank {} {}; the inputs must be on storage that all ranks share, and stay "
+                  "as they are during the job",
+                  record.name, rank, difference));
+}
+
 }  // namespace
 
 ChunkFeed::ChunkFeed(InputPlan& plan, const BuildOptions& options, const MemoryPlan& memory,
@@ -119,6 +137,8 @@ bool ChunkFeed::read(OpenInput& input, Chunk& chunk) {
         if (!input.reserve) input.reserve = std::unique_lock(reserve_);
       };
       const InputRecord& record = *input.record;
+      const Cluster& cluster = *options_.resources.cluster;
+      if (!cluster.is_first()) require_as_first_rank_saw(record, cluster.rank());
       const bool is_fed =
           options_.feed != nullptr && record.is_stream && record.path == options_.feed->name();
       input.source =

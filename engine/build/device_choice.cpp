@@ -8,9 +8,11 @@
 #include <iterator>
 #include <random>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "engine/build/gpu_inverters.h"
+#include "engine/cluster/exchange.h"
 #include "engine/error.h"
 #include "engine/text/lexicon_builder.h"
 
@@ -52,15 +54,44 @@ void keep_named(std::vector<Gpu>& gpus, const std::vector<int>& named) {
   gpus = std::move(kept);
 }
 
-// Deals the GPUs to a machine's ranks, or the ranks to its GPUs if they are more. Returns the
-// number of ranks that have this one's.
+// This rank's place among those that may use the same GPUs. A scheduler may give each its own.
+Cluster::Place place_among_sharers(const Resources& resources, bool wants_gpus) {
+  Cluster& cluster = *resources.cluster;
+  if (cluster.size() == 1) return {};
+  std::string uuids;
+  if (wants_gpus) {
+    find_gpus([&](std::vector<Gpu>& gpus) {
+      if (!resources.gpus.empty()) keep_named(gpus, resources.gpus);
+      for (const Gpu& gpu : std::exchange(gpus, {})) uuids += gpu.uuid;
+    });
+  }
+  const std::vector<std::string> all = cluster.all_gather(uuids);
+  return {
+      .rank = static_cast<unsigned>(std::count(all.begin(), all.begin() + cluster.rank(), uuids)),
+      .size = static_cast<unsigned>(std::ranges::count(all, uuids))};
+}
+
+// Deals the GPUs to the ranks that may use them, or the ranks to the GPUs if they are more. Returns
+// the number of ranks that have this one's.
 unsigned keep_share_of_rank(std::vector<Gpu>& gpus, const Cluster::Place& place) {
-  const auto hands = std::min<unsigned>(place.local_size, gpus.size());
-  const unsigned hand = place.local_rank % hands;
+  const auto hands = std::min<unsigned>(place.size, gpus.size());
+  const unsigned hand = place.rank % hands;
   std::vector<Gpu> kept;
   for (std::size_t i = hand; i < gpus.size(); i += hands) kept.push_back(gpus[i]);
   gpus = std::move(kept);
-  return (place.local_size - hand + hands - 1) / hands;
+  return (place.size - hand + hands - 1) / hands;
+}
+
+// The slowest rank sets the pace, and only the first is heard. So all learn of any without a GPU.
+std::string note_on_cpu_ranks(Cluster& cluster, const GpuSet& mine) {
+  const auto all = gather(cluster, std::pair(mine.gpus.empty(), mine.warning));
+  const auto is_on_cpu = [](const auto& rank) { return rank.first; };
+  const auto on_cpu = std::ranges::count_if(all, is_on_cpu);
+  if (on_cpu == 0 || on_cpu == std::ssize(all)) return "";
+  const auto first = std::ranges::find_if(all, is_on_cpu);
+  return join_notes(fmt::format("{} of the {} ranks work on the CPU, such as rank {}", on_cpu,
+                                all.size(), first - all.begin()),
+                    first == all.begin() ? "" : first->second);
 }
 
 GpuSet choose_up_to(unsigned most, const Resources& resources, bool repays, const GpuCheck& check) {
@@ -69,13 +100,15 @@ GpuSet choose_up_to(unsigned most, const Resources& resources, bool repays, cons
     throw UsageError("--gpus cannot go with --device cpu");
   }
   const bool demanded = are_named || resources.device == Device::kCuda;
-  if (!demanded && (resources.device == Device::kCpu || !repays)) return {};
+  const bool wants_gpus = demanded || (resources.device != Device::kCpu && repays);
+  const Cluster::Place place = place_among_sharers(resources, wants_gpus);
+  if (!wants_gpus) return {};
 
   GpuSet chosen;
   std::size_t wanted = 0;
   GpuSearch search = find_gpus([&](std::vector<Gpu>& gpus) {
     if (are_named) keep_named(gpus, resources.gpus);
-    chosen.sharers = keep_share_of_rank(gpus, resources.cluster->place());
+    chosen.sharers = keep_share_of_rank(gpus, place);
     wanted = gpus.size();
   });
   if (are_named && (search.gpus.empty() || search.gpus.size() < wanted)) {
@@ -94,7 +127,7 @@ GpuSet choose_up_to(unsigned most, const Resources& resources, bool repays, cons
         throw DeviceError(fmt::format("work on {} needs a --memory of more than {}G",
                                       chosen.gpus.empty() ? "a GPU" : "another GPU", needed >> 30));
       }
-      check(gpu);
+      check({gpu.ordinal, gpu.name, gpu.free_bytes / chosen.sharers});
       chosen.gpus.push_back(gpu);
       chosen.host_bytes += kDriverBytes;
     } catch (const DeviceError& error) {
@@ -123,6 +156,7 @@ GpuSet choose_gpus(const Resources& resources, bool repays, const GpuCheck& chec
   if (resources.gpus.size() / resources.cluster->place().local_size > threads) {
     chosen.warning = "not using all of --gpus: each needs one of the --threads";
   }
+  chosen.warning = join_notes(note_on_cpu_ranks(*resources.cluster, chosen), chosen.warning);
   return chosen;
 }
 

@@ -29,9 +29,9 @@ struct GpuSet {
   std::size_t batch_bytes(const Gpu& gpu) const { return gpu.free_bytes / 4 * 3 / sharers; }
 };
 
-// This rank's part of the GPUs that the resources allow: up to one for each thread. `repays` says
-// whether the job is large enough for --device auto to start a GPU. An unfit one is passed over
-// with a warning, unless it was named or is the last hope of --device cuda.
+// Collective. This rank's part of the GPUs that the resources allow: up to one for each thread.
+// `repays` says whether the job is large enough for --device auto to start a GPU. An unfit one is
+// passed over with a warning, unless it was named or is the last hope of --device cuda.
 GpuSet choose_gpus(const Resources& resources, bool repays, const GpuCheck& check);
 
 struct GpuChoice {

@@ -17,13 +17,16 @@ namespace {
 constexpr std::size_t kLargestGpuShare = std::size_t{2} << 30;
 constexpr std::size_t kSmallestGpuShare = std::size_t{1} << 20;
 
+constexpr std::uint64_t kSegmentsBeforeGrowing = 16;
+
 // The text that is kept takes host memory that the CPU's inverter would have had for each entry.
 constexpr std::size_t kKeptBytesPerEntry = 10;
 
 // One GPU, as its inverters share it. Any thread may use it.
 class SharedGpu {
  public:
-  SharedGpu(Gpu gpu, std::size_t share) : gpu_(std::move(gpu)), share_(within_limits(share)) {}
+  SharedGpu(Gpu gpu, std::size_t share)
+      : gpu_(std::move(gpu)), first_share_(within_limits(share)), share_(first_share_) {}
 
   const Gpu& gpu() const { return gpu_; }
 
@@ -38,6 +41,13 @@ class SharedGpu {
     const std::lock_guard lock(mutex_);
     share_ = std::min(share_, within_limits(share / 2));
     ++shortages_;
+    fitted_ = 0;
+  }
+
+  // A shortage may pass, so the share grows back.
+  void fitted() {
+    const std::lock_guard lock(mutex_);
+    if (++fitted_ % kSegmentsBeforeGrowing == 0) share_ = std::min(2 * share_, first_share_);
   }
 
   std::uint64_t shortages() const { return shortages_; }
@@ -48,8 +58,10 @@ class SharedGpu {
   }
 
   const Gpu gpu_;
+  const std::size_t first_share_;
   mutable std::mutex mutex_;
   std::size_t share_;
+  std::uint64_t fitted_ = 0;  // segments since the last shortage
   std::atomic<std::uint64_t> shortages_ = 0;
 };
 
@@ -98,8 +110,7 @@ class ShrinkingInverter final : public Inverter {
 
   bool full() const override {
     if (!is_open_) return false;
-    return is_on_cpu_ || inverter_->full() ||
-           kept_.bytes() >= kKeptBytesPerEntry * options_.max_entries;
+    return inverter_->full() || kept_.bytes() >= kKeptBytesPerEntry * options_.max_entries;
   }
 
   void add(const TextBatch& batch) override {
@@ -117,7 +128,9 @@ class ShrinkingInverter final : public Inverter {
     if (!is_open_) open_segment();
     is_open_ = false;
     try {
-      return inverter_->finish();
+      const PackedSegment segment = inverter_->finish();
+      if (!is_on_cpu_) gpu_->fitted();
+      return segment;
     } catch (const DeviceMemoryError&) {
       move_to_cpu();
       return inverter_->finish();

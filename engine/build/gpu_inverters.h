@@ -8,7 +8,7 @@ namespace gpuidx {
 // a batch whenever they are free, so a faster GPU gets more.
 //
 // An inverter that runs out of device memory makes that segment on the CPU, and the GPU's later
-// segments get half the memory. Any other failure is a DeviceError.
+// segments get half the memory, until many have fitted. Any other failure is a DeviceError.
 class GpuInverters {
  public:
   GpuInverters(const GpuSet& gpus, unsigned threads);

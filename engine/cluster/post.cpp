@@ -20,7 +20,7 @@ Post::Post(Cluster& cluster, unsigned senders, ByteSink receive)
 void Post::send_and_deliver(std::string& parcel, std::string_view bytes) {
   while (parcel.size() + bytes.size() >= parcel_bytes_) {
     const std::size_t room = parcel_bytes_ - parcel.size();
-    parcel.reserve(parcel_bytes_ + 1);
+    parcel.reserve(parcel_bytes_);
     parcel.append(bytes.substr(0, room));
     bytes.remove_prefix(room);
     deliver(false);
@@ -33,16 +33,16 @@ void Post::close() {
   }
 }
 
-// A parcel's last byte says whether its sender is closing. Returns whether all are.
+// Returns whether all are closing. That goes apart from the parcels, since an empty one is no
+// message.
 bool Post::deliver(bool is_closing) {
-  for (std::string& parcel : parcels_) parcel.push_back(is_closing ? 1 : 0);
-  bool all_are_closing = true;
   for (const std::string& parcel : cluster_.all_to_all(parcels_)) {
-    all_are_closing = all_are_closing && parcel.back() == 1;
-    if (parcel.size() > 1) receive_({parcel.data(), parcel.size() - 1});
+    if (!parcel.empty()) receive_(parcel);
   }
   for (std::string& parcel : parcels_) parcel.clear();
-  return all_are_closing;
+  float still_sending = is_closing ? 0 : 1;
+  cluster_.sum({&still_sending, 1});
+  return still_sending == 0;
 }
 
 void pass_on(Cluster& cluster, unsigned rank, const ByteSource& source, const ByteSink& receive) {

@@ -85,7 +85,10 @@ std::optional<TrainingPosition> load_checkpoint(const std::string& path,
     throw FileError(path + ": is not a checkpoint; move it, or name another with --checkpoint");
   }
   if (has_header && header.version != kVersion) {
-    throw refuse(fmt::format("has format {}, and this gpuidx reads {}", header.version, kVersion));
+    throw refuse(
+        fmt::format("was written by another version of gpuidx, which can finish the run (it has "
+                    "format {}, not {})",
+                    header.version, kVersion));
   }
   if (!has_header || header.checksum != checksum_of(header)) throw refuse("is damaged");
   if (header.checksum != header_for(state, header.position).checksum) {

@@ -32,7 +32,7 @@ Gpu describe(int ordinal) {
   using GPUIDX_SIMT::check;
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "be described");
-  Gpu gpu{ordinal, properties.name, 0};
+  Gpu gpu{ordinal, properties.name, 0, {properties.uuid.bytes, sizeof properties.uuid.bytes}};
   if (properties.major * 10 + properties.minor < kOldestCapability) {
     throw DeviceError(gpu.name + " is older than compute capability 7.5");
   }

@@ -4,9 +4,11 @@
 #include <random>
 #include <string>
 
+#include "engine/build/chunk_feed.h"
 #include "tests/cluster/mpirun.h"
 #include "tests/index/model.h"
 #include "tests/support/program.h"
+#include "tests/support/thread_cluster.h"
 
 namespace gpuidx::test {
 namespace {
@@ -108,6 +110,31 @@ TEST_F(ClusterBuild, ARefusalOnAnyRankLeavesTheIndexComplete) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("gpuidx: small.txt"));
   expect_holds(folder_.path("index"), {"before"});
+}
+
+// Between the plan and the reading, the second rank's file becomes another or none, as if that rank
+// had a disk of its own.
+TEST_F(ClusterBuild, RefusesAnInputThatARankSeesOtherwise) {
+  for (const std::string change : {"truncate -s 900", "rm"}) {
+    const std::string small = folder_.write("small.jsonl", as_jsonl(Texts(100, "some words")));
+    InputPlan plan;
+    {
+      IndexWriter writer(folder_.path("index"));
+      plan = InputPlan::make(writer, list_inputs({&small, 1}, ""), {}, "");
+    }
+    output_of(folder_, change + " small.jsonl");
+    run_on_ranks(2, [&](Cluster& cluster) {
+      if (cluster.is_first()) return;
+      BuildOptions options;
+      options.resources.cluster = &cluster;
+      const MemoryPlan memory = MemoryPlan::make(1 << 30, 1, 1, false);
+      ChunkFeed feed(plan, options, memory, false);
+      feed.begin_round(plan.to_read, ChunkFeed::Clock::time_point::max());
+      Chunk chunk;
+      EXPECT_THAT([&] { feed.next(chunk); },
+                  testing::ThrowsMessage<FileError>(HasSubstr("small.jsonl: on rank 1 it ")));
+    });
+  }
 }
 
 TEST_F(ClusterBuild, RefusesToDeduplicate) {

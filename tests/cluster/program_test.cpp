@@ -18,7 +18,12 @@ TEST(MpiProgram, RunsOtherCommandsOnce) {
   const Scratch folder;
   output_of(folder, "echo one two two | gpuidx build - -o index");
   EXPECT_EQ(output_of(folder, mpirun(3) + "freq index two"), "two\t2\t1\n");
-  EXPECT_EQ(output_of(folder, mpirun(2) + "--version"), output_of(folder, "gpuidx --version"));
+  for (const std::string line : {"--version", "stats index --json", "verify index", "top index",
+                                 "search index two", "export index --format tokens"}) {
+    EXPECT_EQ(output_of(folder, mpirun(2) + line), output_of(folder, "gpuidx " + line)) << line;
+  }
+  EXPECT_EQ(output_of(folder, mpirun(2) + "merge index -o merged && gpuidx freq merged two"),
+            "two\t2\t1\n");
 }
 
 TEST(MpiProgram, TellsWrongUsageOnce) {

@@ -70,6 +70,13 @@ TEST(Shortcut, FollowsTheIndexAndOutlivesItsReaders) {
   EXPECT_THROW(tokens_of(Snapshot(folder)), IndexError);
   fs::rename(scratch.path("CURRENT"), folder + "/CURRENT");
 
+  // A broken one is passed over, and the next build mends it.
+  fs::resize_file(shortcut_folder(folder, 3) / "CURRENT", 3);
+  EXPECT_EQ(open_shortcut(folder, 3), nullptr);
+  EXPECT_EQ(vocabulary_of(Snapshot(folder)), vocabulary_of(all));
+  build(build_options({scratch.path("third.jsonl")}, folder));
+  EXPECT_NE(open_shortcut(folder, 3), nullptr);
+
   fs::remove_all(shortcut_folder(folder, 3));
   expect_holds(folder, all);
 }

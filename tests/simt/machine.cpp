@@ -111,7 +111,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
-  *properties = {"SIMT emulator", 9, 0};
+  *properties = {"SIMT emulator", 9, 0, {{static_cast<char>(ordinal)}}};
   return simt::exists(ordinal) ? cudaSuccess : cudaErrorInvalidValue;
 }
 

@@ -147,6 +147,20 @@ TEST_F(SeveralGpus, AreDealtToAMachinesRanks) {
   EXPECT_THAT(deal(4), ElementsAre("0/2", "1/1", "2/1", "0/2"));
 }
 
+TEST_F(SeveralGpus, StayWithARankThatHasItsOwnAndARankWithNoneIsNamed) {
+  simt::set_devices(Models(4));
+  run_on_ranks(3, [](Cluster& cluster) {
+    const int rank = static_cast<int>(cluster.rank());
+    Resources resources = on(rank < 2 ? Device::kAuto : Device::kCpu, 3);
+    resources.cluster = &cluster;
+    if (rank < 2) resources.gpus = {2 * rank, 2 * rank + 1};
+    const GpuSet set = choose_gpus(resources, true, [](const Gpu&) {});
+    EXPECT_EQ(set.gpus.size(), resources.gpus.size());
+    EXPECT_EQ(set.sharers, 1U);
+    EXPECT_EQ(set.warning, "1 of the 3 ranks work on the CPU, such as rank 2");
+  });
+}
+
 TEST_F(SeveralGpus, BuildOneIndexAndAFailureLeavesItIntact) {
   folder_.write("text", lines_of_words(50, 300));
   folder_.write("more", lines_of_words(60, 400));
@@ -236,7 +250,9 @@ TEST_F(SeveralGpus, RunningOutAtAnyPointLosesNoText) {
 
 TEST_F(SeveralGpus, ACrowdedOneGoesOnWithSmallerSegments) {
   simt::set_devices({{.bytes = 32 * kMiB, .crowded_at = 1, .bytes_left = 2 * kMiB}});
-  const auto inverter = GpuInverters({find_gpus().gpus, ""}, 1)(inverter_options({}));
+  InverterOptions options = inverter_options({});
+  options.max_entries = 1 << 18;
+  const auto inverter = GpuInverters({find_gpus().gpus, ""}, 1)(options);
   const std::string batch = lines_of_words(100, 500);
   const auto fits_a_segment = [&] {
     const std::size_t refusals = simt::record_of(0).refused_allocations;
@@ -249,6 +265,17 @@ TEST_F(SeveralGpus, ACrowdedOneGoesOnWithSmallerSegments) {
   EXPECT_GT(failures, 0);
   EXPECT_LT(failures, 6);
   EXPECT_TRUE(packs_as_cpu(*inverter));
+}
+
+TEST_F(SeveralGpus, OneThatStaysFullLeavesWholeSegmentsToTheCpu) {
+  simt::set_devices({{.bytes = 32 * kMiB, .crowded_at = 0, .bytes_left = 0}});
+  const auto inverter = GpuInverters({find_gpus().gpus, ""}, 1)(inverter_options({}));
+  for (int batch = 0; batch < 3; ++batch) {
+    add_lines(*inverter, lines_of_words(100, 500));
+    EXPECT_FALSE(inverter->full());
+  }
+  EXPECT_GT(simt::record_of(0).refused_allocations, 0U);
+  EXPECT_EQ(inverter->finish().documents.size(), 300U);
 }
 
 TEST_F(SeveralGpus, BandsGoToWhicheverIsFree) {

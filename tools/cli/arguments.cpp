@@ -21,8 +21,6 @@ Number parse_number(const std::string& text, const char* kind) {
   return number;
 }
 
-ExitStatus stand_by() { return kDone; }
-
 Command::Run print(const std::string& text) {
   return [text] {
     Output out;
@@ -122,7 +120,9 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
     const bool is_shared = command.ranks == Ranks::kAll;
     Arguments arguments(*subcommand, is_shared ? cluster : Cluster::alone());
     const Command::Run run = command.define(arguments);
-    runs[subcommand] = is_shared || cluster.is_first() ? run : stand_by;
+    // A rank that stands by holds `run` too, since that owns what the arguments are parsed into.
+    const bool takes_part = is_shared || cluster.is_first();
+    runs[subcommand] = [run, takes_part] { return takes_part ? run() : kDone; };
   }
   // The innermost command that was named, and the words that name it.
   const auto chosen = [&app] {
@@ -138,7 +138,7 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    return cluster.is_first() ? print(text.str()) : stand_by;
+    return print(cluster.is_first() ? text.str() : "");
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + "; see `" + chosen().second + " --help`");
   }

@@ -121,7 +121,7 @@ Command::Run define(Arguments& arguments) {
   arguments.option(
       "--commit-every", "SECONDS",
       [&options](const std::string& text) { options.commit_seconds = parse_real(text); },
-      "About the most work that a kill can cost; default: 30");
+      "About the most work that a kill can cost; default: 30, or more where commits are slow");
   add_resources(arguments, options.resources);
   arguments.flag("--json", request->json, "Also print the summary as JSON");
   return [request] { return run(*request); };

@@ -39,6 +39,9 @@ struct cudaDeviceProp {
   const char* name;
   int major;
   int minor;
+  struct {
+    char bytes[16];
+  } uuid;
 };
 
 struct cudaLaunchConfig_t {
