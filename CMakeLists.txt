@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpuidx VERSION 0.1.0 LANGUAGES C CXX)
+project(gpuidx VERSION 0.2.0 LANGUAGES C CXX)
 
 option(GPUIDX_CUDA "Build the CUDA path if a toolkit is found" ON)
 option(GPUIDX_TESTS "Build the tests" ON)
