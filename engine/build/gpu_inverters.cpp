@@ -22,6 +22,8 @@ constexpr std::uint64_t kSegmentsBeforeGrowing = 16;
 // The text that is kept takes host memory that the CPU's inverter would have had for each entry.
 constexpr std::size_t kKeptBytesPerEntry = 10;
 
+}  // namespace
+
 // One GPU, as its inverters share it. Any thread may use it.
 class SharedGpu {
  public:
@@ -64,6 +66,8 @@ class SharedGpu {
   std::uint64_t fitted_ = 0;  // segments since the last shortage
   std::atomic<std::uint64_t> shortages_ = 0;
 };
+
+namespace {
 
 // A copy of the batches in a segment.
 class KeptBatches {

@@ -51,14 +51,14 @@ CountMatrix count_segment(SegmentReader& segment, const Vocabulary& vocabulary) 
 }
 
 CountMatrix join_segments(std::vector<SegmentRows>& segments, unsigned threads) {
-  struct Place {
+  struct PlacedRun {
     const CountMatrix* part;
     Run run;
     std::int64_t first_cell = 0;  // in the whole
   };
-  std::map<DocumentOrder, Place> places;
+  std::map<DocumentOrder, PlacedRun> places;
   for (const SegmentRows& segment : segments) {
-    for (const Run& run : segment.runs) places.emplace(run.start, Place{&segment.matrix, run});
+    for (const Run& run : segment.runs) places.emplace(run.start, PlacedRun{&segment.matrix, run});
   }
   CountMatrix whole;
   for (auto& [start, place] : places) {
