@@ -7,6 +7,7 @@ add_library(gpuidx_engine STATIC
   memory_size.cpp
   model_file.cpp
   output.cpp
+  overwrite.cpp
   resources.cpp
   unnamed_file.cpp
   build/build.cpp

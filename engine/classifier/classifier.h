@@ -6,6 +6,8 @@
 //   starts     u32 for each feature and one more; these two are empty for up to four labels,
 //   label_of   u16 for each weight                which have a weight in every row
 //   weights    f64
+//   prior      f64 for each label   these two under kPresence alone: see TextPrior
+//   evidence   record: a u32
 #pragma once
 
 #include <cstddef>
@@ -22,9 +24,15 @@
 
 namespace gpuidx {
 
+// What a model of presences falls back on, as far as it does not know a text.
+struct TextPrior {
+  std::vector<double> scores;       // the log of each label's share of the examples
+  std::uint32_t full_evidence = 1;  // a text with fewer known features says that much less
+};
+
 void write_classifier(Output& out, const FeatureSettings& settings, const StringList& labels,
                       std::span<const FeatureKey> keys, const MaxentRows& rows,
-                      std::span<const double> weights);
+                      std::span<const double> weights, const TextPrior& prior);
 
 // It never changes, so any thread may use it.
 class Classifier {
@@ -48,6 +56,7 @@ class Classifier {
   friend class Judge;
 
   void check_rows(std::size_t features) const;
+  void read_prior();
 
   ModelFile file_;
   FeatureSettings settings_;
@@ -55,6 +64,7 @@ class Classifier {
   KeyTable table_;
   MaxentRows rows_;
   std::span<const double> weights_;
+  TextPrior prior_;
 };
 
 struct Verdict {
@@ -65,7 +75,8 @@ struct Verdict {
 // Applies a classifier. One thread at a time may use it.
 class Judge {
  public:
-  explicit Judge(const Classifier& model) : model_(model), scores_(model.labels().size()) {}
+  explicit Judge(const Classifier& model)
+      : model_(model), scores_(model.labels().size()), biases_(scores_.size()) {}
 
   // Calls visit(example, verdict) for each in order. A verdict lasts for its call.
   void judge(const ExampleBatch& examples, auto visit) {
@@ -78,11 +89,15 @@ class Judge {
 
  private:
   Verdict verdict_on(const ExampleBatch& examples, std::size_t example);
+  void sum_weights(std::span<const std::uint32_t> features, const float* values,
+                   std::span<double> sums) const;
+  void score_presences(std::span<std::uint32_t> features);
 
   const Classifier& model_;
   std::vector<std::uint32_t> features_;
   RepeatRemover repeats_;
   std::vector<double> scores_;
+  std::vector<double> biases_;
 };
 
 // The same for documents as they were read.

@@ -15,6 +15,7 @@
 #include "engine/error.h"
 #include "engine/input/account.h"
 #include "engine/input/document_filter.h"
+#include "engine/overwrite.h"
 #include "engine/train/training_run.h"
 #include "kernels/common/watch.h"
 
@@ -55,6 +56,12 @@ FeatureSettings feature_settings_for(const MaxentOptions& options) {
         "are for text");
   }
   return {options.format, 1, TermWeighting::kCount, {}};
+}
+
+// Empty if the stop words come from no file.
+std::string stop_word_file(const AnalyzerOptions& analyzer) {
+  const std::string name = analyzer.stop_words.value_or("none");
+  return name == "none" || name == "english" ? "" : name;
 }
 
 // Unlabelled documents go before they are read, which spares closing up their keys.
@@ -111,6 +118,24 @@ void require_something_to_learn(const EventSet& set, std::uint32_t cutoff) {
                                    "then its features or its text");
 }
 
+// Full evidence is a label's median number of features. It is taken from the label with the
+// shortest texts, or a text could be too short to get that label.
+TextPrior prior_of(const EventSet& set) {
+  std::vector<std::vector<std::uint32_t>> sizes(set.labels.size());
+  TextPrior prior{std::vector<double>(sizes.size()), ~0U};
+  set.for_each([&](const MaxentEvent& event, std::size_t) {
+    prior.scores[event.label] += event.count;
+    sizes[event.label].push_back(event.size - 1);  // without the empty feature
+  });
+  for (double& score : prior.scores) score = std::log(score / set.examples);
+  for (std::vector<std::uint32_t>& of_label : sizes) {
+    const auto median = of_label.begin() + std::ssize(of_label) / 2;
+    std::ranges::nth_element(of_label, median);
+    prior.full_evidence = std::clamp(*median, 1U, prior.full_evidence);
+  }
+  return prior;
+}
+
 void iterate_to_the_end(Gis& gis, const MaxentOptions& options, MaxentSummary& summary) {
   double last_objective = -HUGE_VAL;
   bool is_finite = true;
@@ -146,6 +171,8 @@ ReadOptions training_reading(const MaxentOptions& options) {
 MaxentSummary train_maxent(const MaxentOptions& options) {
   check_options(options);
   const FeatureSettings settings = feature_settings_for(options);
+  refuse_to_overwrite(options.output, options.data.inputs);
+  refuse_to_overwrite(options.output, stop_word_file(options.analyzer));
   Output out(options.output);
   MaxentSummary summary;
   const EventSet set = read_events(options, settings, summary.reading);
@@ -153,6 +180,7 @@ MaxentSummary train_maxent(const MaxentOptions& options) {
   require_something_to_learn(set, options.cutoff);
 
   const bool by_presence = settings.weighting == TermWeighting::kPresence;
+  const TextPrior prior = by_presence ? prior_of(set) : TextPrior{};
   const Resources& resources = options.data.resources;
   Gis gis(set,
           {options.sigma.value_or(by_presence ? kTextSigma : 0),
@@ -163,7 +191,7 @@ MaxentSummary train_maxent(const MaxentOptions& options) {
   summary.features = set.keys.size();
   summary.threads = gis.threads();
   iterate_to_the_end(gis, options, summary);
-  write_classifier(out, settings, set.labels, set.keys, gis.rows(), gis.weights());
+  write_classifier(out, settings, set.labels, set.keys, gis.rows(), gis.weights(), prior);
   return summary;
 }
 

@@ -109,10 +109,12 @@ class JsonParser::Walker {
 
   void deliver(RecordPlace place, DocumentSink& sink) {
     const Field* unusable_text = nullptr;
+    const Field* unusable_label = nullptr;
     choice_.clear();
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       choice_.offer(fields_[i].role, values_[i].text);
       if (fields_[i].role == Role::kText && values_[i].is_compound) unusable_text = &fields_[i];
+      if (fields_[i].role == Role::kLabel && values_[i].is_compound) unusable_label = &fields_[i];
     }
     Document document = choice_.document();
     document.is_utf8 = true;
@@ -120,6 +122,11 @@ class JsonParser::Walker {
       return sink.lose(reason::kMalformed, place.offset,
                        fmt::format("line {}: the field '{}' is a list or an object, not text",
                                    place.number, unusable_text->path));
+    }
+    if (unusable_label != nullptr) {
+      return sink.lose(reason::kMalformed, place.offset,
+                       fmt::format("line {}: the field '{}' is a list or an object, not one label",
+                                   place.number, unusable_label->path));
     }
     for (const std::string_view repair : repairs_) sink.repair(repair);
     sink.add(place, document);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "engine/language/network_trainer.h"
 #include "engine/language/stream_feed.h"
@@ -50,6 +51,34 @@ std::string validate_epoch(const RnnlmJob& job, RnnlmState& state, TrainingRun& 
                                                  : ", no better: halving the rate");
 }
 
+// The mean loss of the best weights on about 12,000 words from all over the training text.
+double loss_on_own_text(const RnnlmJob& job, const RnnlmState& state) {
+  StreamFeed feed(job.corpus, job.plan.shape.words - kFirstWord, {16, 16}, 0);
+  feed.load(0);
+  std::vector<WordId> text = feed.text();
+  if (text.empty() || text.back() != kSentenceEnd) text.push_back(kSentenceEnd);
+  std::vector<Sentence> sentences;
+  for (auto first = text.begin(); first != text.end();) {
+    const auto end = std::find(first, text.end(), kSentenceEnd) + 1;
+    sentences.push_back({{std::exchange(first, end), end}});
+  }
+  SentenceScorer scorer(job.plan.shape, state.best_weights(), job.gpu, job.threads);
+  scorer.add(sentences);
+  scorer.finish();
+  double loss = 0;
+  for (const Sentence& sentence : sentences) loss += sentence.loss;
+  return loss / text.size();
+}
+
+// A sound model too can do badly on a validation text that is unlike its own, so both must fail.
+bool is_worse_than_guessing(const RnnlmJob& job, const RnnlmState& state) {
+  constexpr double kClearly = 1.25;  // times the perplexity of even guesses
+  const double limit = std::log(kClearly * job.plan.shape.words);
+  const double for_spellings = job.valid.unknown_share() * std::log(TextScore::kUnknownSpellings);
+  return std::log(state.schedule.best_perplexity) - for_spellings > limit &&
+         loss_on_own_text(job, state) > limit;
+}
+
 }  // namespace
 
 RnnlmState::RnnlmState(const NetworkShape& shape)
@@ -89,6 +118,11 @@ void run_epochs(const RnnlmJob& job, RnnlmState& state, TrainingRun& run,
     }
     run.finish_step({1, entries, loss, feed.rows()}, [&] { trainer.fetch_state(); });
     if (!verdict.empty()) observer.note(verdict);
+  }
+  if (is_worse_than_guessing(job, state)) {
+    run.abandon(fmt::format(
+        "training diverged: even the best epoch is worse than guessing; use a --lr below {}",
+        training.learning_rate));
   }
 }
 

@@ -39,7 +39,8 @@ struct RnnlmJob {
   unsigned threads;
 };
 
-// Goes on from the run's position to the last epoch, or until the schedule has stalled.
+// Goes on from the run's position to the last epoch, or until the schedule has stalled. Throws
+// TrainingError if training diverges.
 void run_epochs(const RnnlmJob& job, RnnlmState& state, TrainingRun& run,
                 const TrainingObserver& observer);
 

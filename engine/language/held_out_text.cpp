@@ -18,12 +18,14 @@ HeldOutText::HeldOutText(PassOptions options, const AnalyzerSettings& analyzer,
     return [&] {
       const CodedText& text = texts_.emplace_back(coder, batch.text, batch.ends);
       for (const WordId word : text.words()) fingerprint_ = mix_bits(fingerprint_ + word + 1);
+      tokens_ += text.words().size();
+      unknown_ += std::ranges::count(text.words(), kUnknownWord);
       bytes_ += text.bytes();
       if (bytes_ <= most_bytes) return;
       throw MemoryLimitError(name + ": too large for --valid; use a part of it, or more --memory");
     };
   });
-  if (std::ranges::all_of(texts_, [](const CodedText& text) { return text.words().empty(); })) {
+  if (tokens_ == 0) {
     throw FileError(name + ": has no words to validate on");
   }
 }

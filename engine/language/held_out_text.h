@@ -20,12 +20,17 @@ class HeldOutText {
   std::uint64_t bytes() const { return bytes_; }
   std::uint64_t fingerprint() const { return fingerprint_; }
 
+  // Of the tokens.
+  double unknown_share() const { return static_cast<double>(unknown_) / tokens_; }
+
   // What `score` would give for the whole of it.
   TextScore score(SentenceScorer& scorer);
 
  private:
   std::vector<CodedText> texts_;
   PassSummary reading_;
+  std::uint64_t tokens_ = 0;
+  std::uint64_t unknown_ = 0;
   std::uint64_t bytes_ = 0;
   std::uint64_t fingerprint_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "engine/language/first_weights.h"
 #include "engine/language/language_model.h"
 #include "engine/language/network_device.h"
+#include "engine/overwrite.h"
 #include "engine/query/runs.h"
 #include "engine/vectors/vector_reader.h"
 
@@ -87,6 +88,8 @@ RnnlmSummary train_rnnlm(const Snapshot& index, const RnnlmOptions& options,
   const TrainingOptions& training = options.training;
   const Resources& resources = training.resources;
   const AnalyzerSettings& analyzer = index.commit().settings.analyzer;
+  const std::vector<std::string> inputs{index.folder().string(), options.valid, options.init};
+  refuse_to_overwrite(training.output, inputs);
   TrainingRun run(training, observer);
   const Vocabulary vocabulary = read_terms(index, options.filter, resources.working_memory());
   HeldOutText valid(validation_pass(options), analyzer, vocabulary, vocabulary.bytes());

@@ -24,6 +24,9 @@ class StreamFeed {
   // Rounds are numbered on from one epoch to the next. Gives the count of the corpus's entries.
   std::uint64_t load(std::uint64_t round);
 
+  // The loaded round's words.
+  const std::vector<WordId>& text() const { return text_; }
+
   // The last piece is made up to length from the start of the first.
   std::uint32_t windows() const { return (piece_ + size_.steps - 1) / size_.steps; }
   std::uint64_t rows() const { return std::uint64_t{piece_} * size_.streams; }

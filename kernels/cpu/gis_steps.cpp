@@ -90,7 +90,11 @@ class BlockPass {
         scores[label] = (sum[label] - best) * event.value;
       }
       fit.log_likelihood += scores[event.label] * event.count;
-      fit.correct += std::uint64_t{scores[event.label] >= 0} * event.count;
+      std::size_t likeliest = 0;  // the first, of several
+      for (std::size_t label = labels(); label-- > 0;) {
+        likeliest = scores[label] >= 0 ? label : likeliest;
+      }
+      fit.correct += std::uint64_t{likeliest == event.label} * event.count;
       scores += labels();
     }
     return fit;
@@ -204,9 +208,9 @@ class RunScaler {
     for (std::size_t i = 0; i < count_; i += hn::Lanes(kTag)) {
       const DoubleVector weight = load(step_.weights + first_ + i);
       const DoubleVector observed = load(step_.observed + first_ + i);
-      const DoubleVector expected =
-          ones == nullptr ? hn::Mul(load(&expected_[i]), all(1 / step_.fixed.one))
-                          : hn::Div(load(&expected_[i]), load(ones + first_ + i));
+      const DoubleVector expected = ones == nullptr
+                                        ? hn::Mul(load(&expected_[i]), all(1 / step_.fixed.one))
+                                        : hn::Div(load(&expected_[i]), load(ones + first_ + i));
       const DoubleVector wanted = hn::NegMulAdd(all(step_.precision), weight, observed);
       store(expected, &expected_[i]);
       store(hn::IfThenElse(hn::Eq(observed, all(0)), expected, wanted), &wanted_[i]);

@@ -103,6 +103,8 @@ TEST_F(ClassifierCommands, WritesNoModelFromWhatCannotBeLearned) {
   expect_no_model(two, "--format events --sigma 1e-200", 1, "diverged");
   expect_no_model(two, "", 1, "--format doccat");
   expect_no_model(R"({"text": "x", "class": 1}\n)", "--format jsonl", 1, "keys found: class, text");
+  expect_no_model(R"({"text": "x", "label": ["a"]}\n)", "--format jsonl", 1,
+                  "line 1: the field 'label' is a list");
   expect_no_model("a x=1\\nb y=-2\\n", "--format real-events", 1, "line 2 has 'y=-2'");
   expect_no_model("a x=NaN\\nb y=1e99\\n", "--format real-events", 1, "line 1 has 'x=NaN'");
   expect_no_model("a %1100000s x\\n" + two, "--format events", 1, "line 1 has 1 MiB");
@@ -113,6 +115,42 @@ TEST_F(ClassifierCommands, WritesNoModelFromWhatCannotBeLearned) {
   expect_fails(
       "seq -f 'a x%.0f' 900000 | gpuidx train maxent - --format events -o new --memory 64M", 1,
       "raise --memory");
+}
+
+TEST_F(ClassifierCommands, IsOnlyAsSureAsItsEvidence) {
+  out("for i in $(seq 9); do echo good the plain words of text number $i; done > skewed; "
+      "echo spam buy cheap pills and cheap watches now >> skewed; "
+      "gpuidx train maxent skewed --format doccat -o m");
+  const auto spam = [&](const std::string& text) {
+    return std::stod(out("echo " + text + " | gpuidx classify m - --label spam | cut -f 2"));
+  };
+  EXPECT_EQ(spam("lorem ipsum dolor"), 0.1);
+  EXPECT_EQ(spam("..."), 0.1);
+  EXPECT_NEAR(spam("buy cheap pills and cheap watches now $(seq 100 999)"), 0.1, 0.01);
+  EXPECT_GT(spam("pills"), 0.1);
+  EXPECT_LT(spam("pills pills pills"), 0.5);
+  EXPECT_GT(spam("buy cheap pills and watches now"), 0.9);
+}
+
+TEST_F(ClassifierCommands, ShortTextsKeepTheirLabelAmongLongOnes) {
+  out("for i in $(seq 9); do echo good $(seq $i 500); done > skewed; "
+      "echo spam cheap pills >> skewed; gpuidx train maxent skewed --format doccat -o m");
+  EXPECT_EQ(out("echo cheap pills | gpuidx classify m - | cut -f 1"), "spam\n");
+}
+
+TEST_F(ClassifierCommands, NeverWritesOverAnInput) {
+  out("ln -s topics link; echo topics > list; echo the > stop");
+  const std::string fingerprint = "cksum topics model list stop crawl/*";
+  const std::string before = out(fingerprint);
+  const std::string train = "train maxent --format doccat ";
+  for (const std::string& line : std::vector<std::string>{
+           train + "topics -o ./topics", train + "topics -o link", train + "- -o topics < topics",
+           train + "--files-from list -o list", train + "topics --stopwords stop -o stop",
+           "classify model topics -o topics", "classify model topics -o model",
+           "classify model crawl -o crawl/b.txt"}) {
+    expect_fails("gpuidx " + line, 2, "is also an input");
+  }
+  EXPECT_EQ(out(fingerprint), before);
 }
 
 TEST_F(ClassifierCommands, RefusesTheWrongModel) {
@@ -164,7 +202,7 @@ TEST_F(ClassifierCommands, ModelsOfFormat1StillOpen) {
             "out\t0.968269\nin\t0.968269\n");
   EXPECT_EQ(
       out("printf 'The DOGS bark\\nCafé au lait\\n' | " + frozen + "/text.maxent - --format lines"),
-      "pets\t0.998173\nfood\t0.997924\n");
+      "pets\t0.994663\nfood\t0.997668\n");
 }
 
 class PublicSets : public ClassifierCommands {
@@ -194,6 +232,7 @@ TEST_F(PublicSets, PrepositionsGetOpenNlpsResults) {
 TEST_F(PublicSets, SentimentIsRightFourTimesInFive) {
   out("gpuidx train maxent " + data + "/sst/stsa.binary.train --format doccat -o m");
   EXPECT_GE(right(data + "/sst/stsa.binary.test", "doccat"), 1821 * 0.81);
+  EXPECT_LT(std::stod(out("echo Lorem ipsum dolor sit | gpuidx classify m - | cut -f 2")), 0.7);
 }
 
 }  // namespace

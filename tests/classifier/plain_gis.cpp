@@ -5,6 +5,16 @@
 #include <set>
 
 namespace gpuidx::reference {
+namespace {
+
+std::map<std::string, double> softmax(std::map<std::string, double> scores) {
+  double total = 0;
+  for (auto& [label, score] : scores) total += score = std::exp(score);
+  for (auto& [label, score] : scores) score /= total;
+  return scores;
+}
+
+}  // namespace
 
 PlainGis::PlainGis(std::vector<Event> events, GisRules rules) : rules_(rules) {
   for (const Event& event : events) {
@@ -14,6 +24,7 @@ PlainGis::PlainGis(std::vector<Event> events, GisRules rules) : rules_(rules) {
       if (seen.insert(name).second || !rules.by_presence) ++counts_[name];
     }
   }
+  learn_prior(events);
   Table observed;
   double largest_sum = 0;
   for (Event& event : events) {
@@ -29,7 +40,7 @@ PlainGis::PlainGis(std::vector<Event> events, GisRules rules) : rules_(rules) {
   for (int iteration = 0; iteration < rules.iterations; ++iteration) {
     Table expected;
     for (const Event& event : events) {
-      for (const auto& [label, probability] : probabilities(event)) {
+      for (const auto& [label, probability] : softmax(scores_of(event))) {
         for (const auto& [name, value] : event.features)
           expected[name][label] += value * probability;
       }
@@ -45,15 +56,46 @@ PlainGis::PlainGis(std::vector<Event> events, GisRules rules) : rules_(rules) {
   }
 }
 
+void PlainGis::learn_prior(const std::vector<Event>& events) {
+  std::map<std::string, std::multiset<double>> sizes;
+  std::set<std::pair<std::string, decltype(Event::features)>> seen;
+  for (const Event& event : events) {
+    shares_[event.label] += 1.0 / events.size();
+    if (!seen.emplace(event.label, event.features).second) continue;
+    sizes[event.label].insert(as_seen(event).features.size() - 1.0);
+  }
+  for (const auto& [label, all] : sizes) {
+    const double median = *std::next(all.begin(), std::ssize(all) / 2);
+    full_evidence_ = std::clamp(median, 1.0, full_evidence_);
+  }
+}
+
 std::map<std::string, double> PlainGis::probabilities(const Event& event) const {
+  if (!rules_.by_presence) return softmax(scores_of(as_seen(event)));
+  std::multiset<std::string> known;
+  for (const auto& [name, value] : event.features) {
+    if (!name.empty() && weights_.contains(name)) known.insert(name);
+  }
+  if (known.empty()) return shares_;
+  const std::set distinct(known.begin(), known.end());
+  const double length = std::max<double>(distinct.size(), full_evidence_);
+  Event stretched{"", {{"", 1 / (1 + length)}}};
+  for (const std::string& name : distinct) {
+    stretched.features.emplace_back(name, length / (1 + length) / distinct.size());
+  }
+  const double trust =
+      std::min(known.size() / (event.features.size() - 1.0), distinct.size() / full_evidence_);
+  std::map<std::string, double> scores = scores_of(stretched);
+  for (auto& [label, score] : scores) score = std::lerp(std::log(shares_.at(label)), score, trust);
+  return softmax(scores);
+}
+
+std::map<std::string, double> PlainGis::scores_of(const Event& event) const {
   std::map<std::string, double> scores = no_scores_;
-  for (const auto& [name, value] : as_seen(event).features) {
+  for (const auto& [name, value] : event.features) {
     if (!weights_.contains(name)) continue;
     for (const auto& [label, weight] : weights_.at(name)) scores[label] += value * weight;
   }
-  double total = 0;
-  for (auto& [label, score] : scores) total += score = std::exp(score);
-  for (auto& [label, score] : scores) score /= total;
   return scores;
 }
 

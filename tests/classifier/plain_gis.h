@@ -30,6 +30,8 @@ class PlainGis {
  private:
   using Table = std::map<std::string, std::map<std::string, double>>;  // by feature and label
 
+  std::map<std::string, double> scores_of(const Event& event) const;
+  void learn_prior(const std::vector<Event>& events);
   Event as_seen(const Event& event) const;
   double step(double weight, double observed, double expected, double largest_sum) const;
 
@@ -37,6 +39,8 @@ class PlainGis {
   std::map<std::string, double> no_scores_;
   std::map<std::string, int> counts_;
   Table weights_;
+  std::map<std::string, double> shares_;
+  double full_evidence_ = 1e9;
 };
 
 }  // namespace gpuidx::reference

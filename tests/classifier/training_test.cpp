@@ -168,6 +168,16 @@ TEST_F(MaxentTraining, ConvergesToTheObservedFrequenciesAndStops) {
   EXPECT_NEAR(found.back(), 1.0 / 3, 1e-5);
 }
 
+TEST_F(MaxentTraining, CountsATieAsRightOnlyForTheFirstLabel) {
+  for (const int labels : {2, 7}) {
+    std::vector<Event> events(2, {"first", {{"a", 1}}});
+    for (int i = 1; i < labels; ++i) events.push_back({std::to_string(i), {{"b", 1}}});
+    MaxentOptions options = options_for(events, kEvents);
+    options.iterations = 1;
+    EXPECT_DOUBLE_EQ(train_maxent(options).last.accuracy, 2.0 / events.size());
+  }
+}
+
 // One scale for all would round the small feature's expectations to nothing.
 TEST_F(MaxentTraining, TakesValuesOfVeryDifferentSizes) {
   const std::vector<Event> events{{"yes", {{"tiny", 1e-30}}},

@@ -203,6 +203,28 @@ TEST_F(Rnnlm, RefusesWhatCannotGiveAModel) {
   expect_failure(train("", "failed"), 1, "no words");
 }
 
+TEST_F(Rnnlm, RefusesAModelThatIsWorseThanGuessing) {
+  run("for i in $(seq 500); do echo $((i * i % 1009)) $((i * i * i % 997)) $((i * 7 % 991)); "
+      "done > numbers.txt; gpuidx build numbers.txt -o numbers");
+  const std::string line = "gpuidx train rnnlm numbers --valid numbers.txt --hidden 32 --epochs 1 ";
+  expect_failure(line + "--min-count 1 --lr 0.25 -o failed", 1, "worse than guessing");
+  run(line + "--lr 1e-9 -o untrained");
+}
+
+TEST_F(Rnnlm, NeverWritesOverAnInput) {
+  folder_.write("vectors.txt", "1 2\ncat 5 1\n");
+  run(train("--epochs 1"));
+  const std::string fingerprint = "cksum *.txt model index/*";
+  const std::string before = run(fingerprint);
+  for (const std::string& line : std::vector<std::string>{
+           train("", "valid.txt"), train("--init vectors.txt", "vectors.txt"),
+           train("", "index/CURRENT"), "gpuidx score model valid.txt -o valid.txt",
+           "gpuidx score model valid.txt -o model"}) {
+    expect_failure(line, 2, "is also an input");
+  }
+  EXPECT_EQ(run(fingerprint), before);
+}
+
 TEST_F(Rnnlm, RefusesACutOrForeignModel) {
   run(train("--epochs 1") + " && head -c 2000 model > cut");
   expect_failure("gpuidx score cut valid.txt -o failed", 1, "cut: ");

@@ -11,6 +11,7 @@
 #include "engine/classifier/classify.h"
 #include "engine/classifier/train_maxent.h"
 #include "engine/json.h"
+#include "engine/overwrite.h"
 #include "tools/cli/account.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
@@ -54,7 +55,7 @@ void print_json(const MaxentSummary& summary) {
 ExitStatus run_train(TrainRequest& request) {
   MaxentOptions& options = request.options;
   if (request.json && options.output == "-") throw UsageError("--json cannot go with -o -");
-  options.data.inputs = request.inputs.paths("train maxent");
+  options.data.inputs = request.inputs.paths("train maxent", options.output);
   ProgressBar bar;
   options.data.on_progress = reading_progress(bar);
   options.on_iteration = [&](const MaxentIteration& now) {
@@ -139,7 +140,9 @@ void print_probability(Output& out, double probability) {
 
 ExitStatus run_classify(ClassifyRequest& request) {
   ClassifyOptions& options = request.options;
-  options.data.inputs = request.inputs.paths("classify");
+  options.data.inputs = request.inputs.paths("classify", request.output);
+  refuse_to_overwrite(request.output, options.data.inputs);
+  refuse_to_overwrite(request.output, request.model);
   ProgressBar bar;
   options.data.on_progress = reading_progress(bar);
   const Classifier model(request.model);

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "engine/input/input_list.h"
+#include "engine/overwrite.h"
 #include "tools/cli/messages.h"
 
 namespace gpuidx::cli {
@@ -49,6 +50,12 @@ std::vector<std::string> InputArguments::paths(std::string_view command) const {
     if (path.find_first_not_of(" \t") != std::string::npos) all.push_back(std::move(path));
   }
   return all;
+}
+
+std::vector<std::string> InputArguments::paths(std::string_view command,
+                                               const std::string& output) const {
+  refuse_to_overwrite(output, files_from_);
+  return paths(command);
 }
 
 void add_reading(Arguments& arguments, ReadOptions& read) {

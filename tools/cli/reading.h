@@ -22,6 +22,9 @@ class InputArguments {
   // Throws UsageError if neither was given; `command` is for the message.
   std::vector<std::string> paths(std::string_view command) const;
 
+  // The same, but refuses an `output` that is the list of paths.
+  std::vector<std::string> paths(std::string_view command, const std::string& output) const;
+
  private:
   std::vector<std::string> named_;
   std::string files_from_;

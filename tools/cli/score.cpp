@@ -4,6 +4,7 @@
 
 #include "engine/json.h"
 #include "engine/language/scoring.h"
+#include "engine/overwrite.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/reading.h"
@@ -51,7 +52,9 @@ ScoringSummary print_scores(const LanguageModel& model, const PassOptions& pass,
 ExitStatus run_score(const ScoreRequest& request) {
   ProgressBar bar;
   PassOptions pass = request.pass;
-  pass.inputs = request.inputs.paths("score");
+  pass.inputs = request.inputs.paths("score", request.output);
+  refuse_to_overwrite(request.output, pass.inputs);
+  refuse_to_overwrite(request.output, request.model);
   pass.on_progress = reading_progress(bar);
   Output out(request.output);
   const LanguageModel model(request.model);
