@@ -1,12 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <functional>
 #include <future>
 
 #include "engine/input/document_feed.h"
-#include "kernels/common/watch.h"
+#include "kernels/common/waiting.h"
 
 namespace gpuidx {
 
@@ -14,7 +13,6 @@ namespace gpuidx {
 // first exception of either is thrown on.
 template <class Job>
 auto run_fed(DocumentFeed& feed, const std::function<void(DocumentFeed&)>& produce, Job job) {
-  constexpr std::chrono::milliseconds kWaitBetweenChecks{50};
   std::atomic<bool> job_failed = false;
   auto result = std::async(std::launch::async, [&, watch = Watch::current()] {
     const Watch::Helper helper(watch);
@@ -30,7 +28,7 @@ auto run_fed(DocumentFeed& feed, const std::function<void(DocumentFeed&)>& produ
     feed.wait_until_open();  // so that a refusal wastes no documents
     produce(feed);
     feed.finish();
-    while (result.wait_for(kWaitBetweenChecks) == std::future_status::timeout) check_watch();
+    wait_watching(result);
   } catch (...) {
     if (!job_failed) {
       feed.abandon();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -143,6 +144,19 @@ std::vector<TermContrast> Index::compare(const Index& other, std::uint64_t rows,
 
 std::vector<std::string> Index::tokenize(std::string_view text) const {
   return state_->ask([&](OpenIndex& index) { return terms_in(text, index.analyzer()); });
+}
+
+std::vector<std::string> Index::unanalyzed(std::span<const std::string> words) const {
+  return state_->ask([&](OpenIndex& index) {
+    const auto occurs = [&](std::string_view term) { return index.counts(term).count > 0; };
+    std::vector<std::string> found;
+    for (const std::string& word : words) {
+      const std::vector<std::string> terms = terms_in(word, index.analyzer());
+      if (terms.empty() || (terms.size() == 1 && terms[0] == word) || occurs(word)) continue;
+      if (std::ranges::all_of(terms, occurs)) found.push_back(word);
+    }
+    return found;
+  });
 }
 
 void Index::write(ExportFormat format, const std::string& path) const {

@@ -84,6 +84,10 @@ class GPUIDX_API Index {
   std::vector<TermContrast> compare(const Index& other, std::uint64_t rows = 20,
                                     bool with_stop_words = false) const;
   std::vector<std::string> tokenize(std::string_view text) const;
+
+  // Those of the words that are not terms here, though what tokenize() makes of them is.
+  std::vector<std::string> unanalyzed(std::span<const std::string> words) const;
+
   void write(ExportFormat format, const std::string& path) const;
 
   // The documents' ids in their order, which is that of the rows and of the tokens below.

@@ -12,9 +12,9 @@ std::uint32_t Rnnlm::hidden() const { return model_->shape().hidden; }
 
 const StringList& Rnnlm::terms() const { return model_->vocabulary().words(); }
 
-std::vector<TextScore> Rnnlm::score(std::span<const std::string> texts,
-                                    const Resources& resources) const {
-  return score_texts(*model_, texts, resources);
+std::vector<TextScore> Rnnlm::score(std::span<const std::string> texts, const Resources& resources,
+                                    const std::function<void(std::size_t)>& on_scored) const {
+  return score_texts(*model_, texts, resources, on_scored);
 }
 
 ScoringSummary Rnnlm::score(const PassOptions& options, const ScoreVisitor& visit) const {

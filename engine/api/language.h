@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,9 +25,9 @@ class GPUIDX_API Rnnlm {
   std::uint32_t hidden() const;
   const StringList& terms() const;
 
-  // Each text is a document, and each of its lines a sentence.
-  std::vector<TextScore> score(std::span<const std::string> texts,
-                               const Resources& resources = {}) const;
+  // Each text is a document, and each of its lines a sentence. `on_scored` hears how many are done.
+  std::vector<TextScore> score(std::span<const std::string> texts, const Resources& resources = {},
+                               const std::function<void(std::size_t)>& on_scored = {}) const;
 
   // Visits each document of the options' inputs, in order, as `gpuidx score` does.
   ScoringSummary score(const PassOptions& options, const ScoreVisitor& visit) const;

@@ -17,6 +17,7 @@
 #include "engine/error.h"
 #include "engine/input/document_filter.h"
 #include "kernels/common/parallel.h"
+#include "kernels/common/waiting.h"
 #include "storage/index_error.h"
 
 namespace gpuidx {
@@ -148,8 +149,11 @@ class Build {
     Round round(staging_, order_.settings, feed);
     if (order_.settings.dedup) round.drop_duplicates(snapshot(), memory_);
     try {
-      run_in_parallel(workers.size(), memory_.workers,
-                      [&](std::size_t i) { workers[i].run(round); });
+      const bool has_pipe = options_.feed == nullptr && !order_.plan.bytes_to_read();
+      run_watching(has_pipe, [&] {
+        run_in_parallel(workers.size(), memory_.workers,
+                        [&](std::size_t i) { workers[i].run(round); });
+      });
     } catch (const DamagedInput&) {
       throw;
     } catch (const FileError& error) {

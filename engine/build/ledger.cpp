@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <ranges>
+#include <string_view>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/build/chunk_feed.h"
@@ -20,6 +22,16 @@ std::vector<InputFile> list_files(const BuildOptions& options) {
   }
   if (files.empty()) throw FileError("the inputs hold no files, and so no documents");
   return files;
+}
+
+// Documents with no id are known by their input's name, so a second feed of a name is NAME#2.
+void name_apart(InputRecord& fed, std::span<const InputRecord> records) {
+  std::unordered_set<std::string_view> taken;
+  for (const InputRecord& record : records) {
+    if (&record != &fed) taken.insert(record.name);
+  }
+  for (std::size_t n = 2; taken.contains(fed.name); ++n)
+    fed.name = fmt::format("{}#{}", fed.path, n);
 }
 
 IndexSettings settings_for(const BuildOptions& options, const Commit& last) {
@@ -54,6 +66,9 @@ Ledger::Ledger(const BuildOptions& options)
 BuildOrder Ledger::make_order() {
   BuildOrder order{settings_for(options_, snapshot().commit()),
                    InputPlan::make(writer_, files_, options_.shard, to_flags(options_.read))};
+  if (options_.feed != nullptr) {
+    name_apart(order.plan.records[order.plan.named.back()], order.plan.records);
+  }
   for (const std::size_t place : order.plan.named) {
     const InputRecord& input = order.plan.records[place];
     refuse_damage(options_, input, input.account);

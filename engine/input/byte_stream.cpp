@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,10 +11,26 @@
 #include "kernels/common/watch.h"
 
 namespace gpuidx {
+namespace {
+
+// A named pipe's writer is awaited in read(), where the wait can be interrupted.
+int open_without_waiting(const std::string& path) {
+  struct stat status {};
+  const bool is_pipe = stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode);
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0));
+}
+
+bool becomes_readable(int descriptor) {
+  constexpr int kPollMilliseconds = 50;
+  pollfd readable{descriptor, POLLIN, 0};
+  return poll(&readable, 1, kPollMilliseconds) > 0;
+}
+
+}  // namespace
 
 FileStream::FileStream(const std::string& path)
     : descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+                              : open_without_waiting(path)) {
   if (descriptor_ < 0) fail();
 }
 
@@ -25,14 +42,12 @@ std::size_t FileStream::read(std::span<char> out) {
   std::size_t filled = 0;
   while (filled < out.size() && !ended_) {
     check_watch();
+    if (!becomes_readable(descriptor_)) continue;
     const ssize_t count = ::read(descriptor_, out.data() + filled, out.size() - filled);
     if (count >= 0) {
       filled += count;
       ended_ = count == 0;
-    } else if (errno == EAGAIN) {
-      pollfd readable{descriptor_, POLLIN, 0};
-      poll(&readable, 1, -1);
-    } else if (errno != EINTR) {
+    } else if (errno != EAGAIN && errno != EINTR) {
       fail();
     }
   }

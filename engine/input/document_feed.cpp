@@ -13,7 +13,7 @@
 #include "engine/input/chunk_state.h"
 #include "engine/input/progress.h"
 #include "engine/input/refusal.h"
-#include "kernels/common/watch.h"
+#include "kernels/common/waiting.h"
 
 namespace gpuidx {
 namespace {
@@ -21,7 +21,6 @@ namespace {
 constexpr std::size_t kParcelBytes = std::size_t{256} << 10;
 constexpr std::size_t kQueuedBytes = std::size_t{2} << 20;
 constexpr std::uint64_t kRecordsSurveyed = 10'000;
-constexpr std::chrono::milliseconds kLongestWait{50};
 
 }  // namespace
 
@@ -74,7 +73,7 @@ class ParcelQueue {
     for (;;) {
       check_watch();
       std::unique_lock lock(mutex_);
-      if (!changed_.wait_for(lock, kLongestWait, is_ready)) continue;
+      if (!changed_.wait_for(lock, kWaitBetweenChecks, is_ready)) continue;
       if (stage_ == Stage::kAbandoned) throw Interrupted();
       return;
     }

@@ -116,7 +116,8 @@ ScoringSummary score_documents(const LanguageModel& model, const PassOptions& op
 }
 
 std::vector<TextScore> score_texts(const LanguageModel& model, std::span<const std::string> texts,
-                                   const Resources& resources) {
+                                   const Resources& resources,
+                                   const std::function<void(std::size_t)>& on_scored) {
   std::uint64_t bytes = 0;
   for (const std::string_view text : texts) {
     if (text.size() > kLongestText) throw UsageError("a text to score may have up to 1 GiB");
@@ -125,8 +126,9 @@ std::vector<TextScore> score_texts(const LanguageModel& model, std::span<const s
   ScoringQueue queue(model, resources, bytes);
   TermCoder coder = make_word_coder(model.analyzer(), model.vocabulary(), kTextCoderBytes);
   std::vector<TextScore> scores;
-  const auto keep = [&scores](const CodedText& text) {
+  const auto keep = [&](const CodedText& text) {
     for (std::size_t i = 0; i < text.documents(); ++i) scores.push_back(text.score_of(i));
+    if (on_scored) on_scored(scores.size());
   };
   for (auto text = texts.begin(); text != texts.end();) {
     std::string batch;

@@ -1,6 +1,7 @@
 // Perplexities under a trained model. Each line is a sentence, and starts from a fresh state.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,8 +15,9 @@ namespace gpuidx {
 ScoringSummary score_documents(const LanguageModel& model, const PassOptions& options,
                                const ScoreVisitor& visit);
 
-// For documents in memory.
+// For documents in memory. `on_scored` hears how many are done.
 std::vector<TextScore> score_texts(const LanguageModel& model, std::span<const std::string> texts,
-                                   const Resources& resources = {});
+                                   const Resources& resources = {},
+                                   const std::function<void(std::size_t)>& on_scored = {});
 
 }  // namespace gpuidx

@@ -12,6 +12,7 @@
 #include "engine/input/account.h"
 #include "engine/input/document_feed.h"
 #include "kernels/common/team.h"
+#include "kernels/common/waiting.h"
 
 namespace gpuidx {
 namespace {
@@ -157,10 +158,14 @@ PassSummary DocumentPass::run(const Work& work) const {
     slot.chunk.parse(slot.batch);
     if (slot.batch.size() > 0) slot.deliver = work(worker, slot.batch);
   };
-  Team(workers_).run_pipeline(slots.size(),
-                              {.read = [&](std::size_t place) { return reader.read(slots[place]); },
-                               .work = parse_and_work,
-                               .deliver = [&](std::size_t place) { ledger.settle(slots[place]); }});
+  const bool has_pipe =
+      options_.feed == nullptr && std::ranges::any_of(files_, &InputFile::is_stream);
+  run_watching(has_pipe && workers_ > 1, [&] {
+    Team(workers_).run_pipeline(
+        slots.size(), {.read = [&](std::size_t place) { return reader.read(slots[place]); },
+                       .work = parse_and_work,
+                       .deliver = [&](std::size_t place) { ledger.settle(slots[place]); }});
+  });
 
   PassSummary summary = ledger.take_summary();
   summary.threads = workers_;

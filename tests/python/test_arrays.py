@@ -114,3 +114,15 @@ def test_the_vocabulary_and_each_freq_are_the_texts(documents, index):
     fresh = gpuidx.Index(index.path)  # which soon stops looking words up, and reads them all
     assert [fresh.freq(row[2]) for row in expected] == [row[3:] for row in expected]
     assert fresh.freq("absent") == (0, 0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_words_that_are_not_spelled_as_terms_bring_a_warning(out):
+    gpuidx.build(["Ice glaciers", "universities agreed agr"], out, stem="english")
+    index = gpuidx.Index(out)
+    with pytest.warns(gpuidx.QueryWarning, match=r"^2 of .*'glaciers' is \['glacier'\]"):
+        index.document_term_matrix(iter(["glaciers", "Ice", "absent", "ice"]))
+    with pytest.warns(gpuidx.QueryWarning, match="'Ice'"):
+        index.tokens(vocabulary={"Ice": 0})
+    assert index.tokenize("agre") == ["agr"]
+    assert index.document_term_matrix([*index.vocab().terms, "Absent"]).sum() == 5

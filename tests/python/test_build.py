@@ -1,9 +1,12 @@
+import json
 import sqlite3
 import sys
 from dataclasses import asdict
 from pathlib import Path
 from types import MappingProxyType
+from uuid import UUID
 
+import numpy as np
 import pytest
 
 import gpuidx
@@ -78,6 +81,39 @@ def test_fields_are_chosen_as_in_json_lines(out):
     assert gpuidx.Index(out).search("nested")[0].id == "x"
 
 
+def test_values_are_spelled_as_in_json_lines(out, tmp_path):
+    ids = [["a"], {"a": 1}, True, np.True_, 2.5, np.int64(7), np.float32("nan"), np.array([1, 2])]
+    rows = [{"id": value, "text": "x"} for value in ids]
+    rows += [{"text": text} for text in (np.float32("nan"), False, np.array(12), np.float32(0.5))]
+    rows += [{"text": ["a"], "content": "second"}]
+    path = tmp_path / "rows.jsonl"
+    path.write_text("\n".join(json.dumps(row, default=lambda v: v.tolist()) for row in rows))
+    gpuidx.build(path, theirs := tmp_path / "theirs.idx")
+    assert gpuidx.build(rows, out, name=str(path)).skipped == {"empty": 1}
+    assert contents(out) == contents(theirs)
+    assert gpuidx.Index(out).document_ids() == gpuidx.Index(theirs).document_ids()
+
+
+def test_what_json_lacks(out):
+    summary = gpuidx.build([np.float32("nan"), {"id": UUID(int=1), "text": "x"}], out)
+    assert summary.skipped == {"empty": 1}
+    assert gpuidx.Index(out).document_ids() == [str(UUID(int=1))]
+
+
+@pytest.mark.parametrize(("mode", "paths"), [("r", None), ("rb", None), ("r", True)])
+def test_paths_may_be_a_files_lines(mode, paths, corpus, records, out, tmp_path):
+    (listing := tmp_path / "wet.paths").write_bytes(f"\ufeff{corpus}\r\n\r\n".encode())
+    with listing.open(mode) as lines:
+        assert gpuidx.build(lines, out, paths=paths).documents == len(records)
+
+
+def test_each_call_gives_ids_of_its_own(out):
+    for name in ["<documents>"] * 3 + ["notes"] * 2:
+        gpuidx.build(["text"], out, name=name)
+    names = ["<documents>", "<documents>#2", "<documents>#3", "notes", "notes#2"]
+    assert gpuidx.Index(out).document_ids() == [f"{name}:1" for name in names]
+
+
 def test_documents_are_always_added(out):
     gpuidx.build(["one two"], out)
     assert gpuidx.build(["one two", "two"], out).documents == 3
@@ -147,6 +183,14 @@ def test_damage_is_a_warning_or_an_error(out, tmp_path):
         ("missing", {}, OSError, "missing: No such file"),
         (["crawl/mistyped.wet.gz"], {}, gpuidx.FileError, "No such file"),
         (["shards/0", "shards/1"], {}, gpuidx.FileError, "No such file"),
+        (["data/year=2024/a.parquet"], {}, gpuidx.FileError, "No such file"),
+        (["data/year=2024"], {}, gpuidx.FileError, "No such file"),
+        (["my data/a (1).JSONL"], {}, gpuidx.FileError, "No such file .* paths=False"),
+        (["données/a.jsonl"], {}, gpuidx.FileError, "No such file"),
+        (["s3://bucket/a.wet.gz"], {}, gpuidx.FileError, "No such file"),
+        (["s3://bucket/crawl"], {}, gpuidx.FileError, "No such file"),
+        ([b"crawl/a.wet.gz\n"], {}, gpuidx.FileError, "No such file"),
+        ([{"text": np.array(["a"] * 2000)}], {}, TypeError, r"in 'text' a .*ndarray"),
         ([".", "a text"], {}, gpuidx.FileError, "a text: .* paths=False"),
         ([], {}, gpuidx.FileError, "the input is empty"),
         ([["a", "list"]], {}, TypeError, "document 1 is a list"),

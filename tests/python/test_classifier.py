@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -96,3 +97,33 @@ def test_keep_if(corpus, model, records, tmp_path):
     assert everything.documents == len(records)
     with pytest.raises(gpuidx.UsageError, match="no label 'fire'"):
         gpuidx.build(corpus, tmp_path / "d", keep_if=(model, "fire"))
+
+
+@pytest.mark.parametrize(
+    "examples", [["a", "b", "c", "d", "e"], [["a"], ["b"], ["c"], ["d"], ["e"]]]
+)
+def test_labels_are_spelled_as_in_json_lines(examples, tmp_path):
+    labels = [True, np.False_, None, np.float32("nan"), ["list"]]
+    model = gpuidx.train_maxent(examples, tmp_path / "model", labels=labels)
+    assert (sorted(model.labels), model.training.examples) == (["false", "true"], 2)
+
+
+def test_a_label_is_named_as_it_was_given(corpus, out, tmp_path):
+    model = gpuidx.train_maxent(["ice", "sea"], tmp_path / "model", labels=[True, 1])
+    for label, name in [(True, "true"), (1, "1")]:
+        assert model.classify_files(corpus, label=label) == model.classify_files(corpus, label=name)
+    assert gpuidx.build(["ice", "sea"], out, keep_if=(model, True)).documents == 1
+
+
+def test_a_missing_text_is_empty(model):
+    assert (
+        model.classify([None, math.nan]) == [model.classify(None)] * 2 == model.classify(["", ""])
+    )
+
+
+def test_a_model_pickles_and_outlasts_a_change_of_folder(model, monkeypatch, tmp_path):
+    monkeypatch.chdir(model.path.parent)
+    relative = gpuidx.Classifier(model.path.name, threads=1)
+    monkeypatch.chdir(tmp_path)
+    assert pickle.loads(pickle.dumps(relative)).classify("ice") == model.classify("ice")
+    assert pickle.loads(pickle.dumps(model)).training == model.training

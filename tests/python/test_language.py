@@ -73,3 +73,14 @@ def test_refusals(index, valid, tmp_path):
     assert list(tmp_path.iterdir()) == []
     with pytest.raises(gpuidx.FileError, match=r"valid\.txt"):
         gpuidx.LanguageModel(valid)
+
+
+def test_texts_are_taken_as_build_takes_them(model):
+    heard = []
+    scores = model.score([None, math.nan, b"ice", "ice \ud83d sea"], progress=heard.append)
+    assert scores == model.score(["", "", "ice", "ice sea"])
+    assert heard[-1][:3] == ("scoring", 4, 4)
+    assert model.score(None) == model.score("")
+    for wrong in [{"text": "ice"}, [{"text": "ice"}]]:
+        with pytest.raises(TypeError, match="not a dict"):
+            model.score(wrong)

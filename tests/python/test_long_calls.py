@@ -69,6 +69,78 @@ def test_ctrl_c_stops_a_build_from_a_file(out, tmp_path):
         press_ctrl_c_during(lambda: gpuidx.build(pipe, out, format="lines"))
 
 
+def run_python(script, *arguments, **options):
+    environment = {**os.environ, "PYTHONPATH": str(gpuidx.prefix().parent)}
+    command = [sys.executable, "-c", script, *arguments]
+    subprocess.run(command, env=environment, timeout=60, check=True, **options)
+
+
+def test_ctrl_c_stops_a_wait_for_a_pipe(tmp_path):
+    script = """
+import os, signal, threading, gpuidx
+def press_during(call, *arguments, **options):
+    threading.Timer(0.15, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        call(*arguments, **options)
+    except KeyboardInterrupt:
+        return
+    raise AssertionError(call)
+def stalled(lines):
+    reader, writer = os.pipe()
+    threading.Thread(target=os.write, args=[writer, b"a b\\n" * lines], daemon=True).start()
+    return f"/dev/fd/{reader}"
+os.mkfifo("unopened")
+os.dup2(os.pipe()[0], 0)
+model = gpuidx.train_maxent(["a", "b"], "model", labels="AB")
+for path in ["-", "unopened"]:
+    press_during(gpuidx.build, path, "index", format="lines", threads=1)
+press_during(gpuidx.load_vectors, stalled(0))
+for lines in [10, 100_000, 300_000]:
+    press_during(gpuidx.build, stalled(lines), "index", format="lines", threads=4)
+    press_during(model.classify_files, stalled(lines), format="lines", threads=4)
+"""
+    run_python(script, cwd=tmp_path)
+
+
+def test_a_named_pipe_is_read_when_its_writer_comes(out, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(["sh", "-c", 'sleep 0.3; echo late words >"$0"', pipe]):
+        assert gpuidx.build(pipe, out).tokens == 2
+
+
+def test_python_exits_while_daemon_threads_are_in_calls(index, tmp_path):
+    script = """
+import sys, threading, time, gpuidx
+index = gpuidx.Index(sys.argv[1])
+def slow():
+    while True:
+        time.sleep(0.001)
+        yield "text"
+def repeat(call):
+    while True:
+        call()
+for call in [
+    lambda: index.freq("ice"),
+    lambda: list(index.tokens(4)),
+    lambda: index.freq(slow()),
+    lambda: gpuidx.build(slow(), "index", threads=2),
+    lambda: gpuidx.build(["é"], "small", threads=2, stem="english"),
+    lambda: gpuidx.train("cbow", index, epochs=10**5, threads=2),
+    lambda: gpuidx.train("cbow", index, epochs=10**5, threads=1, progress=lambda _: list(slow())),
+]:
+    threading.Thread(target=repeat, args=[call], daemon=True).start()
+class SlowToGo:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+sys.modules["slow_to_go"] = SlowToGo()
+time.sleep(0.4)
+sys.exit(7)
+"""
+    with pytest.raises(subprocess.CalledProcessError) as ended:
+        run_python(script, index.path, cwd=tmp_path)
+    assert ended.value.returncode == 7
+
+
 def test_an_iterators_exception_leaves_no_index(records, out):
     with pytest.raises(StopError):
         gpuidx.build(then_stop(records), out)
@@ -84,6 +156,16 @@ def test_an_interrupted_iterable_is_resumed(records, index, out):
         gpuidx.build(records[::-1] * 4, out)
     gpuidx.build(records * 4, out)
     assert gpuidx.Index(out).document_ids() == index.document_ids() * 4
+
+
+def test_a_resumed_call_keeps_its_ids(records, out):
+    texts = [record["text"] for record in records] * 4
+    gpuidx.build(["first"], out)
+    with pytest.raises(StopError):
+        gpuidx.build(then_stop(texts), out, commit_every=0)
+    gpuidx.build(texts, out)
+    later = [f"<documents>#2:{n + 1}" for n in range(len(texts))]
+    assert gpuidx.Index(out).document_ids() == ["<documents>:1", *later]
 
 
 def test_progress_comes_on_the_callers_thread_and_can_stop_the_call(index):
@@ -140,9 +222,7 @@ if os.fork() == 0:
     sys.exit(0)
 sys.exit(os.wait()[1] != 0)
 """
-    environment = {**os.environ, "PYTHONPATH": str(gpuidx.prefix().parent)}
-    command = [sys.executable, "-c", script, corpus]
-    subprocess.run(command, cwd=tmp_path, env=environment, timeout=60, check=True)
+    run_python(script, corpus, cwd=tmp_path)
 
 
 def test_a_process_forked_by_the_iterator_does_not_keep_the_index_locked(out):

@@ -108,3 +108,10 @@ def test_refusals(out):
     with pytest.raises(TypeError, match="expected a str, not int"):
         index.freq([1])
     assert index.freq("sea") == (1, 1)
+
+
+def test_none_asks_for_the_default_and_a_path_for_its_index(index, out):
+    gpuidx.build(["ice ice sea"], out)
+    assert index.top(None) == index.top(20)
+    assert index.compare(str(out), None) == index.compare(gpuidx.Index(out), 20) != []
+    assert len(next(index.tokens(None))) == 65536

@@ -66,8 +66,14 @@ def test_vectors_are_a_mapping_and_pickle(vectors):
     ("words", "array"), [(["a", "a"], [[1], [2]]), (["a"], [[1], [2]]), (["a"], [[np.nan]])]
 )
 def test_unusable_vectors_are_refused(words, array):
-    with pytest.raises(ValueError):
+    with pytest.raises(gpuidx.UsageError):
         gpuidx.Vectors(words, array)
+
+
+def test_similar_has_a_default_and_needs_a_direction(vectors):
+    assert vectors.similar("ice", None) == vectors.similar("ice", 10)
+    with pytest.raises(gpuidx.UsageError, match="zero"):
+        gpuidx.Vectors(["a", "b"], [[0], [1]]).similar("a")
 
 
 @pytest.mark.parametrize(

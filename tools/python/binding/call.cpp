@@ -1,8 +1,43 @@
 #include "tools/python/binding/call.h"
 
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
 #include "kernels/common/watch.h"
 
 namespace gpuidx::python {
+namespace {
+
+// A daemon thread's job runs on while the process exits, and would crash once the libraries' static
+// objects were gone. So a process with such a job ends before their destructors. The GIL guards
+// this.
+class RunningJob {
+ public:
+  RunningJob() {
+    [[maybe_unused]] static const int once = Py_AtExit(after_python);
+    ++count;
+  }
+  RunningJob(const RunningJob&) = delete;
+  RunningJob& operator=(const RunningJob&) = delete;
+  ~RunningJob() { --count; }
+
+ private:
+  // The handler that is registered last runs first.
+  static void after_python() {
+    if (count > 0) on_exit(end_now, nullptr);
+  }
+
+  static void end_now(int status, void* /*unused*/) {
+    std::fflush(nullptr);
+    _exit(status);
+  }
+
+  static inline unsigned count = 0;
+};
+
+}  // namespace
 
 void Call::report(std::string_view stage, std::uint64_t done, std::uint64_t total,
                   std::string detail) {
@@ -35,8 +70,9 @@ TrainingObserver Call::training() {
 
 void Call::perform(const std::function<void()>& job) {
   try {
+    const RunningJob running;
     const Watch watch([this] { return look_up_from_work(); });
-    const nb::gil_scoped_release others_may_run;
+    const GilScope others_may_run(GilScope::kReleased);
     job();
   } catch (const std::exception&) {
     if (!raised_) throw;
@@ -46,7 +82,7 @@ void Call::perform(const std::function<void()>& job) {
 }
 
 bool Call::look_up_from_work() {
-  const nb::gil_scoped_acquire gil;
+  const GilScope gil(GilScope::kHeld);
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     tell_python();
@@ -62,10 +98,13 @@ void Call::tell_python() {
   const std::vector<std::string> notes = std::exchange(notes_, {});
   lock.unlock();
   for (const std::string& text : notes) {
-    nb::module_::import_("logging").attr("getLogger")("gpuidx").attr("warning")(to_str(text));
+    const nb::object logging = checked(call_or_park(PyImport_ImportModule, "logging"));
+    const nb::object logger = call_python(logging.attr("getLogger"), to_str("gpuidx"));
+    call_python(logger.attr("warning"), to_str(text));
   }
   if (listener_.is_valid()) {
-    listener_(to_str(news.stage), news.done, news.total, to_str(news.detail));
+    call_python(listener_, to_str(news.stage), nb::int_(news.done), nb::int_(news.total),
+                to_str(news.detail));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "tools/python/binding/documents.h"
 
-#include <cmath>
 #include <optional>
 
 #include "kernels/common/watch.h"
@@ -24,16 +23,30 @@ class ItemReader {
     ++number_;
     held_.clear();
     if (const std::optional<std::string_view> text = text_of(item)) return feed_.add({*text});
-    if (!is_mapping(item)) refuse("is", item, "a str or a dict");
+    if (!is_mapping(item)) {
+      if (call_python(is_missing_, item).is(Py_True)) return feed_.add({});
+      refuse("is", item, "a str or a dict");
+    }
     if (feed_.wants_keys()) show_keys(item, "", 0);
     values_.clear();
+    nb::object unusable;
+    std::size_t unusable_field = 0;
+    bool has_text = false;
     for (std::size_t i = 0; i < keys_.size(); ++i) {
+      const bool is_text = feed_.fields()[i].role == Role::kText;
       const nb::object value = look_up(item, keys_[i]);
       std::optional<std::string_view> text = text_of(value);
-      if (!text && feed_.fields()[i].role == Role::kText && !nb::hasattr(value, "__float__")) {
-        refuse("has in '" + feed_.fields()[i].path + "'", value, "a str");
+      if (!text && PyLong_CheckExact(value.ptr())) text = text_of(nb::str(value));
+      if (!text) text = spell(is_text ? json_scalar_ : as_name_, value);
+      if (!text) {
+        unusable = value;
+        unusable_field = i;
       }
-      values_.push_back(text ? *text : text_of(nb::str(value)).value());
+      values_.push_back(text.value_or(""));
+      has_text = has_text || (is_text && !values_.back().empty());
+    }
+    if (unusable.is_valid() && !has_text) {
+      refuse("has in '" + feed_.fields()[unusable_field].path + "'", unusable, "a str");
     }
     feed_.add_record(values_);
   }
@@ -44,7 +57,7 @@ class ItemReader {
     nb::list steps;  // if it has dots
   };
 
-  // None, and the NaN of pandas, are empty. The view lasts until the next item.
+  // None is empty. The view lasts until the next item.
   std::optional<std::string_view> text_of(nb::handle value) {
     if (nb::isinstance<nb::str>(value)) {
       // Not PyUnicode_AsUTF8, which leaves a second copy in every string that is not ASCII.
@@ -53,17 +66,24 @@ class ItemReader {
     }
     if (nb::isinstance<nb::bytes>(value))
       return view_of_bytes(held_.emplace_back(nb::borrow(value)));
-    const bool is_nan = PyFloat_Check(value.ptr()) && std::isnan(PyFloat_AsDouble(value.ptr()));
-    if (value.is_none() || is_nan) return "";
+    if (value.is_none()) return "";
     return std::nullopt;
   }
 
+  std::optional<std::string_view> spell(nb::handle speller, nb::handle value) {
+    const nb::object spelling = call_python(speller, value);
+    return spelling.is_none() ? std::nullopt : text_of(spelling);
+  }
+
   bool is_mapping(nb::handle value) const {
-    return nb::isinstance<nb::dict>(value) || nb::isinstance(value, mapping_type_);
+    if (nb::isinstance<nb::dict>(value)) return true;
+    const int answer = call_or_park(PyObject_IsInstance, value.ptr(), mapping_type_.ptr());
+    if (answer < 0) throw nb::python_error();
+    return answer == 1;
   }
 
   static nb::object get(nb::handle mapping, nb::handle key) {
-    if (!PyDict_CheckExact(mapping.ptr())) return mapping.attr("get")(key);
+    if (!PyDict_CheckExact(mapping.ptr())) return call_python(mapping.attr("get"), key);
     PyObject* value = PyDict_GetItem(mapping.ptr(), key.ptr());
     return value == nullptr ? nb::none() : nb::borrow(value);
   }
@@ -80,12 +100,12 @@ class ItemReader {
   }
 
   void show_keys(nb::handle mapping, const std::string& prefix, unsigned depth) {
-    for (const nb::handle key : mapping) {
+    for_each_item(mapping, [&](nb::handle key) {
       const std::string path = prefix + to_text(nb::str(key));
       feed_.see_key(path);
       const nb::object value = get(mapping, key);
       if (depth < kDeepestKeys && is_mapping(value)) show_keys(value, path + '.', depth + 1);
-    }
+    });
   }
 
   [[noreturn]] void refuse(const std::string& verb, nb::handle value, const char* wanted) const {
@@ -96,6 +116,10 @@ class ItemReader {
 
   DocumentFeed& feed_;
   nb::object mapping_type_ = nb::module_::import_("collections.abc").attr("Mapping");
+  nb::object records_ = nb::module_::import_("gpuidx.records");
+  nb::object is_missing_ = records_.attr("is_missing");
+  nb::object json_scalar_ = records_.attr("json_scalar");
+  nb::object as_name_ = records_.attr("as_name");
   std::vector<Key> keys_;  // one for each of the feed's fields
   std::vector<nb::object> held_;
   std::vector<std::string_view> values_;
@@ -105,15 +129,15 @@ class ItemReader {
 }  // namespace
 
 void feed_documents(nb::handle items, DocumentFeed& feed) {
-  const nb::gil_scoped_acquire gil;
+  const GilScope gil(GilScope::kHeld);
   ItemReader reader(feed);
-  for (const nb::handle item : items) {
+  for_each_item(items, [&](nb::handle item) {
     reader.add(item);
     check_watch();  // a slow iterator's progress shows too
-    if (!feed.full()) continue;
-    const nb::gil_scoped_release others_may_run;
+    if (!feed.full()) return;
+    const GilScope others_may_run(GilScope::kReleased);
     feed.flush();
-  }
+  });
 }
 
 }  // namespace gpuidx::python

@@ -187,6 +187,11 @@ void bind_index(nb::module_& module) {
            [](const Index& index, nb::handle listener) {
              return to_list(Call(listener).run([&] { return index.verify(); }));
            })
+      .def("unanalyzed",
+           [](const Index& index, nb::handle words) {
+             return to_list(
+                 Call().run([&, all = to_strings(words)] { return index.unanalyzed(all); }));
+           })
       .def("tokenize", [](const Index& index, nb::handle text) {
         return to_list(Call().run([&, utf8 = to_text(text)] { return index.tokenize(utf8); }));
       });

@@ -47,11 +47,16 @@ void load_language_model(Rnnlm* place, nb::handle path) {
   new (place) Rnnlm(Call().run([input = to_path(path)] { return Rnnlm(input); }));
 }
 
-nb::list score_strings(const Rnnlm& model, nb::handle texts, const nb::dict& given) {
+nb::list score_strings(const Rnnlm& model, nb::handle encoded, const nb::dict& given,
+                       nb::handle listener) {
   Resources resources;
   Options(given).read(resources).finish();
-  const std::vector<std::string> strings = to_strings(texts);
-  return to_list(Call().run([&] { return model.score(strings, resources); }), score_fields);
+  const std::vector<std::string> texts = to_strings(encoded, [](nb::handle bytes) {
+    return std::string(view_of_bytes(nb::cast<nb::bytes>(bytes)));
+  });
+  Call call(listener);
+  const auto report = [&](std::size_t scored) { call.report("scoring", scored, texts.size()); };
+  return to_list(call.run([&] { return model.score(texts, resources, report); }), score_fields);
 }
 
 nb::tuple score_paths(const Rnnlm& model, nb::handle paths, const nb::dict& given,

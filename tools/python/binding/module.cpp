@@ -20,6 +20,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const UsageError& error) {
     raise_as("UsageError", error);
+  } catch (const std::domain_error& error) {
+    raise_as("UsageError", error);
   } catch (const FileError& error) {
     raise_as("FileError", error);
   } catch (const std::filesystem::filesystem_error& error) {

@@ -12,6 +12,7 @@
 
 #include "kernels/common/string_list.h"
 #include "storage/input_record.h"
+#include "tools/python/binding/gil.h"
 
 namespace gpuidx::python {
 
@@ -21,6 +22,20 @@ namespace nb = nanobind;
 inline nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
+}
+
+// Unlike nanobind's calls and loops, these two are safe on a daemon thread.
+template <class... Objects>
+nb::object call_python(nb::handle function, const Objects&... arguments) {
+  return checked(call_or_park(PyObject_CallFunctionObjArgs, function.ptr(), arguments.ptr()...,
+                              static_cast<PyObject*>(nullptr)));
+}
+
+template <class Visit>
+void for_each_item(nb::handle iterable, Visit visit) {
+  const nb::object items = checked(call_or_park(PyObject_GetIter, iterable.ptr()));
+  while (const nb::object item = nb::steal(call_or_park(PyIter_Next, items.ptr()))) visit(item);
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
 }
 
 inline std::string type_name_of(nb::handle value) { return nb::inst_name(value).c_str(); }
@@ -45,7 +60,7 @@ inline std::string to_text(nb::handle text) {
 // From a str, bytes or an os.PathLike.
 inline std::string to_path(nb::handle path) {
   PyObject* bytes = nullptr;
-  PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&bytes));
+  call_or_park(PyUnicode_FSConverter, path.ptr(), static_cast<void*>(&bytes));
   return std::string(view_of_bytes(checked(bytes)));
 }
 
@@ -57,7 +72,7 @@ inline std::vector<std::string> to_strings(nb::handle values,
     return {convert(values)};
   }
   std::vector<std::string> strings;
-  for (const nb::handle value : values) strings.push_back(convert(value));
+  for_each_item(values, [&](nb::handle value) { strings.push_back(convert(value)); });
   return strings;
 }
 

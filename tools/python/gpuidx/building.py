@@ -14,6 +14,7 @@ from gpuidx import _core
 from gpuidx.errors import DamagedInputWarning, FileError
 from gpuidx.options import AnalyzerOptions, ReadOptions, ResourceOptions, StrPath
 from gpuidx.progress import ShowProgress, listening
+from gpuidx.records import as_name
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,9 +23,12 @@ Document: TypeAlias = str | bytes | Mapping[str, Any] | None
 
 # Taken for a path even if it is missing, so that a mistyped one is not indexed as a text.
 LIKE_A_PATH = re.compile(
-    r"[\w.*~/-]*(/[\w.*~-]*|\.(arc|bz2|gz|html?|jsonl?|parquet|tar|tgz|txt|warc|wet|xz|zst))",
-    re.ASCII,
+    r".*\.(arc|bz2|[ct]sv|gz|gzip|x?html?|json|jsonl|jsonlines|md|ndjson|parquet|rst|tar|text|tgz"
+    r"|txt|warc|wat|wet|xz|zstd?)|\w+://\S*|[\w.*~=+@-]*/[\w.*~=+@/-]*",
+    re.IGNORECASE,
 )
+LONGEST_PATH = 4096
+BLANK_LINES = ("\n", "\r\n", b"\n", b"\r\n")
 
 
 class BuildOptions(ReadOptions, AnalyzerOptions, ResourceOptions, total=False):
@@ -55,9 +59,18 @@ class BuildSummary:
     threads: int
 
 
+def as_listed(item: Any) -> Any:
+    """A line of a list of paths, without its ending or a byte order mark."""
+    if not isinstance(item, str | bytes):
+        return item
+    path = item.decode(errors="surrogateescape") if isinstance(item, bytes) else item
+    return path if os.path.lexists(path) else path.removeprefix("\ufeff").strip()
+
+
 def is_path(item: object) -> bool:
-    if isinstance(item, str):
-        return len(item) < 4096 and bool(os.path.lexists(item) or LIKE_A_PATH.fullmatch(item))
+    if isinstance(item, str | bytes) and len(item) < LONGEST_PATH:
+        path = as_listed(item)
+        return bool(os.path.lexists(path) or LIKE_A_PATH.fullmatch(path))
     return isinstance(item, os.PathLike)
 
 
@@ -71,12 +84,16 @@ def sort_out(inputs: Any, paths: bool | None) -> tuple[Iterable[Any], bool]:
             "or splits, or its rows as dicts"
         )
     if paths is not None:
-        return inputs, paths
+        return listed(inputs) if paths else inputs, paths
     items = iter(inputs)
     first = list(islice(items, 1))
     if any(map(is_path, first)):
-        return existing(chain(first, items), first[0]), True
+        return existing(listed(chain(first, items)), first[0]), True
     return chain(first, items), False
+
+
+def listed(lines: Iterable[Any]) -> Iterator[Any]:
+    return (as_listed(line) for line in lines if line not in BLANK_LINES)
 
 
 def existing(paths: Iterable[Any], first: object) -> Iterator[Any]:
@@ -110,7 +127,8 @@ def build(
     A document is a text, or a dict with the fields of a JSON Lines record, as a Hugging Face
     dataset's rows are. Strings are paths if the first one exists or looks like a file's name;
     `paths` settles that instead. A file that the index holds is skipped, but documents are always
-    added. One with no id or URL is known as `name`:N, counting from 1.
+    added. One with no id or URL is known as `name`:N, counting from 1; the next call with
+    that name makes `name`#2:N.
 
     Options: format, text_field, id_field, url_field, encoding, lang, on_error; tokenizer,
     keep_case, stem, stopwords; keep_if, min_probability; counts_only, dedup, shard, commit_every;
@@ -119,6 +137,9 @@ def build(
     After an exception or Ctrl-C the index is at its last commit, and the same call goes on from it.
     """
     items, are_paths = sort_out(inputs, paths)
+    match options.get("keep_if"):
+        case (model, label):
+            options["keep_if"] = (model, as_name(label))
     with listening(progress, "starting") as listener:
         if are_paths:
             fields = _core.build_paths(items, index, options, listener)

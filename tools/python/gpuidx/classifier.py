@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, overload
 
 import numpy as np
@@ -16,13 +17,14 @@ from gpuidx.building import Document, sort_out, warn_of_damage
 from gpuidx.errors import UsageError
 from gpuidx.options import AnalyzerOptions, RecordOptions, ResourceOptions, StrPath
 from gpuidx.progress import ShowProgress, listening
+from gpuidx.records import as_name, as_utf8, is_text, require_list
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
     from typing_extensions import Unpack
 
 # A text; or an event, as its features' names or as a value for each.
-Example: TypeAlias = str | bytes | Iterable[str] | Mapping[str, float]
+Example: TypeAlias = str | bytes | Iterable[str] | Mapping[str, float] | None
 
 EXAMPLES_AT_ONCE = 4096
 WORD = re.compile(r"\S+", re.ASCII)
@@ -87,8 +89,8 @@ def as_words(names: list[str]) -> str:
 
 def features_of(event: Any, has_values: bool) -> str:
     """As a line of an event file has them."""
-    if isinstance(event, str):
-        return event
+    if is_text(event):
+        return as_name(event)
     if not isinstance(event, Mapping):
         return as_words([f"{name}=1" for name in event] if has_values else list(event))
     if not has_values:
@@ -97,24 +99,30 @@ def features_of(event: Any, has_values: bool) -> str:
 
 
 class Classifier:
-    """A model from train_maxent() or `gpuidx train maxent`. Options: threads, memory."""
+    """A model from train_maxent() or `gpuidx train maxent`. Options: threads, memory.
+
+    A pickled one opens its file anew.
+    """
 
     def __init__(self, path: StrPath, **options: Unpack[ResourceOptions]) -> None:
         self._native = _core.Maxent(path, options)
-        self.path = path
+        self._options = options
+        self.path = Path(path).absolute()
         self.labels: list[str] = self._native.labels()
         self.training: MaxentSummary | None = None  # set by train_maxent()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._options), (self.path,), {"training": self.training}
 
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.labels):,} labels, from {self.labels[:5]}>"
 
     def __fspath__(self) -> str:
-        return os.fspath(self.path)
+        return str(self.path)
 
     def probabilities(self, examples: Iterable[Example]) -> NDArray[np.float64]:
         """A row for each example, and a column for each of `labels`."""
-        if isinstance(examples, str | bytes | Mapping) or hasattr(examples, "columns"):
-            raise TypeError(f"expected a list of examples, not a {type(examples).__name__}")
+        require_list(examples, "examples")
         encoded = self._encoded(examples)
         parts = [self._native.probabilities(tuple(islice(encoded, EXAMPLES_AT_ONCE)))]
         while len(parts[-1]) == EXAMPLES_AT_ONCE:
@@ -122,12 +130,12 @@ class Classifier:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     @overload
-    def classify(self, examples: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    def classify(self, examples: str | bytes | None) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
     def classify(self, examples: Iterable[Example]) -> list[Prediction]: ...
-    def classify(self, examples: str | Iterable[Example]) -> Prediction | list[Prediction]:
+    def classify(self, examples: Any) -> Prediction | list[Prediction]:
         """Label one text, or each of several texts or events. Strings are never paths here."""
-        if isinstance(examples, str):
+        if is_text(examples):
             return self.classify([examples])[0]
         rows = self.probabilities(examples)
         best = map(self.labels.__getitem__, rows.argmax(axis=1).tolist())
@@ -137,7 +145,7 @@ class Classifier:
         self,
         paths: StrPath | Iterable[StrPath],
         *,
-        label: str | None = None,
+        label: str | int | None = None,
         progress: ShowProgress = None,
         **options: Unpack[ClassifyOptions],
     ) -> list[Labelled]:
@@ -145,9 +153,10 @@ class Classifier:
 
         Options: format, text_field, id_field, url_field, encoding, lang, on_error; threads, memory.
         """
+        chosen = {"label": None if label is None else as_name(label), **options}
         with listening(progress, "reading") as listener:
             ids, labels, probabilities, damage = self._native.classify_paths(
-                paths, {"label": label, **options}, listener
+                paths, chosen, listener
             )
         warn_of_damage(damage)
         return list(map(Labelled, ids, map(self.labels.__getitem__, labels), probabilities))
@@ -155,14 +164,18 @@ class Classifier:
     def _encoded(self, examples: Iterable[Example]) -> Iterator[bytes]:
         takes_text, has_values = self._native.takes_text(), self._native.has_values()
         for example in examples:
-            if isinstance(example, bytes):
-                yield example
-            elif isinstance(example, str):
-                yield example.encode(errors="surrogatepass")
+            if is_text(example):
+                yield as_utf8(example)
             elif takes_text:
                 raise TypeError(f"this model labels texts, not a {type(example).__name__}")
             else:
-                yield features_of(example, has_values).encode(errors="surrogatepass")
+                yield as_utf8(features_of(example, has_values))
+
+
+def event_line(event: object, label: object, has_values: bool) -> str:
+    """One with no label is empty, and so is skipped."""
+    name = as_name(label)
+    return name and f"{as_words([name])} {features_of(event, has_values)}"
 
 
 def with_labels(
@@ -172,12 +185,12 @@ def with_labels(
     items = iter(examples)
     first = list(islice(items, 1))
     pairs = zip(chain(first, items), labels, strict=True)
-    if first and not isinstance(first[0], str | bytes | float | None) and not options.get("format"):
+    if first and not is_text(first[0]) and not options.get("format"):
         options["format"] = "real-events" if isinstance(first[0], Mapping) else "events"
     if options.get("format") not in ("events", "real-events"):
         return ({"text": text, "label": label} for text, label in pairs)
     has_values = options["format"] == "real-events"
-    return (f"{as_words([str(label)])} {features_of(event, has_values)}" for event, label in pairs)
+    return (event_line(event, label, has_values) for event, label in pairs)
 
 
 def train_maxent(

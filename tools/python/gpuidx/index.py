@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
     from typing_extensions import Unpack
 
+ROWS = 20
+BATCH_SIZE = 65536
+
 
 def to_scipy(parts: _core.Csr) -> csr_matrix:
     from scipy.sparse import csr_matrix  # which takes longer than most calls
@@ -30,12 +33,14 @@ def to_scipy(parts: _core.Csr) -> csr_matrix:
     return matrix
 
 
-def terms_of(vocabulary: Vocabulary | Iterable[str] | None) -> Iterable[str] | None:
-    if isinstance(vocabulary, dict):  # of ids, as scikit-learn's is
+def terms_of(vocabulary: Vocabulary | Iterable[str]) -> list[str]:
+    if isinstance(vocabulary, Mapping):  # of ids, as scikit-learn's is
         if sorted(vocabulary.values()) != list(range(len(vocabulary))):
             raise UsageError("a vocabulary's ids must count from 0, each once")
         return sorted(vocabulary, key=vocabulary.__getitem__)
-    return vocabulary.terms if isinstance(vocabulary, Vocabulary) else vocabulary
+    if isinstance(vocabulary, str):
+        return [vocabulary]
+    return vocabulary.terms if isinstance(vocabulary, Vocabulary) else list(vocabulary)
 
 
 def read_batches(reader: _core.TokenIds, size: int) -> Iterator[NDArray[np.int32]]:
@@ -121,7 +126,7 @@ class Index:
 
     def top(
         self,
-        n: int = 20,
+        n: int | None = ROWS,
         *,
         prefix: str = "",
         ngram: int = 1,
@@ -129,6 +134,7 @@ class Index:
         progress: ShowProgress = None,
     ) -> list[Term]:
         """The `n` most frequent terms, or runs of `ngram` terms."""
+        n = ROWS if n is None else n
         options = {"max_size": n, "ngram": ngram, "with_stopwords": with_stopwords}
         return list(self._ranked(prefix, options, progress))
 
@@ -168,16 +174,16 @@ class Index:
 
     def compare(
         self,
-        other: Index,
-        n: int = 20,
+        other: Index | StrPath,
+        n: int | None = ROWS,
         *,
         with_stopwords: bool = False,
         progress: ShowProgress = None,
     ) -> list[Contrast]:
         """The `n` terms that best tell this index from the other."""
-        options = {"n": n, "with_stopwords": with_stopwords}
+        options = {"n": ROWS if n is None else n, "with_stopwords": with_stopwords}
         with listening(progress, "comparing") as listener:
-            return list(map(Contrast._make, self._native.compare(other._native, options, listener)))
+            return list(map(Contrast._make, self._native.compare(opened(other), options, listener)))
 
     def export(
         self,
@@ -195,6 +201,21 @@ class Index:
         with listening(progress, "reading") as listener:
             return self._native.document_ids(listener)
 
+    def _terms_of(self, vocabulary: Vocabulary | Iterable[str] | None) -> list[str] | None:
+        """They are never analyzed, since a stem's stem may be another word's."""
+        if vocabulary is None:
+            return None
+        terms = terms_of(vocabulary)
+        if words := self._native.unanalyzed(terms):
+            shown = ", ".join(f"{word!r} is {self.tokenize(word)} here" for word in words[:3])
+            warnings.warn(
+                f"{len(words):,} of the vocabulary's words can match nothing, not being spelled as "
+                f"this index's terms are: {shown}. Index.tokenize() gives a word's terms.",
+                QueryWarning,
+                stacklevel=3,
+            )
+        return terms
+
     def document_term_matrix(
         self,
         vocabulary: Vocabulary | Iterable[str] | None = None,
@@ -206,7 +227,7 @@ class Index:
 
         The columns are the terms of `vocabulary`, or else of vocab() with the same options.
         """
-        chosen = {"vocabulary": terms_of(vocabulary), **options}
+        chosen = {"vocabulary": self._terms_of(vocabulary), **options}
         with listening(progress, "counting") as listener:
             return to_scipy(self._native.document_terms(chosen, listener))
 
@@ -223,7 +244,7 @@ class Index:
 
     def tokens(
         self,
-        batch_size: int = 65536,
+        batch_size: int | None = BATCH_SIZE,
         *,
         vocabulary: Vocabulary | Iterable[str] | None = None,
         unknown: int | None = None,
@@ -238,10 +259,11 @@ class Index:
         tokens, and the ends of lines and documents, are left out unless they are given an id.
         A `shard` of (i, n) takes every n-th document, from the i-th.
         """
+        batch_size = BATCH_SIZE if batch_size is None else batch_size
         if batch_size < 1:
             raise UsageError("batch_size must be 1 or more")
         ids = {"unknown": unknown, "line_end": line_end, "document_end": document_end}
-        chosen = {"vocabulary": terms_of(vocabulary), "shard": shard, **ids, **options}
+        chosen = {"vocabulary": self._terms_of(vocabulary), "shard": shard, **ids, **options}
         return read_batches(self._native.tokens(chosen), batch_size)
 
 

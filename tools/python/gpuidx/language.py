@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, overload
 
 from gpuidx import _core
 from gpuidx.building import warn_of_damage
 from gpuidx.index import Index, opened
 from gpuidx.options import ReadOptions, ResourceOptions, StrPath
 from gpuidx.progress import ShowProgress, listening
+from gpuidx.records import as_utf8, is_text, require_list
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Text: TypeAlias = str | bytes | None
 
 
 class ScoringOptions(ReadOptions, ResourceOptions, total=False):
@@ -81,18 +84,30 @@ class LanguageModel:
         return f"<LanguageModel: {self.cell}, {self.hidden} units, {len(self.words):,} words>"
 
     @overload
-    def score(self, texts: str, **options: Unpack[ResourceOptions]) -> Score: ...  # type: ignore[overload-overlap]
+    def score(  # type: ignore[overload-overlap]
+        self, texts: Text, *, progress: ShowProgress = None, **options: Unpack[ResourceOptions]
+    ) -> Score: ...
     @overload
-    def score(self, texts: Iterable[str], **options: Unpack[ResourceOptions]) -> list[Score]: ...
     def score(
-        self, texts: str | Iterable[str], **options: Unpack[ResourceOptions]
+        self,
+        texts: Iterable[Text],
+        *,
+        progress: ShowProgress = None,
+        **options: Unpack[ResourceOptions],
+    ) -> list[Score]: ...
+    def score(
+        self, texts: Any, *, progress: ShowProgress = None, **options: Unpack[ResourceOptions]
     ) -> Score | list[Score]:
         """The score of a text, or of each of several, which is much faster than one at a time.
 
-        Each line is a sentence. Options: device, gpus, threads, memory.
+        Each line is a sentence, and None or NaN is empty. Options: device, gpus, threads, memory.
         """
-        scores = list(map(Score._make, self._native.score_texts(texts, options)))
-        return scores[0] if isinstance(texts, str) else scores
+        if is_text(texts):
+            return self.score([texts], progress=progress, **options)[0]
+        require_list(texts, "texts")
+        with listening(progress, "scoring") as listener:
+            rows = self._native.score_texts(map(as_utf8, texts), options, listener)
+        return list(map(Score._make, rows))
 
     def score_files(
         self,

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 TRAINERS = {"skipgram": _core.train_skipgram, "cbow": _core.train_cbow, "glove": _core.train_glove}
+NEIGHBOURS = 10
 
 
 class TrainingOptions(CooccurrenceOptions, ResourceOptions, total=False):
@@ -115,10 +116,15 @@ class Vectors:
         self._native.save(path)
 
     def similar(
-        self, words: str | Iterable[str], k: int = 10, *, minus: str | Iterable[str] = ()
+        self,
+        words: str | Iterable[str],
+        k: int | None = NEIGHBOURS,
+        *,
+        minus: str | Iterable[str] = (),
     ) -> list[Neighbour]:
         """The `k` other words nearest to the sum of `words`, less those in `minus`."""
-        return list(map(Neighbour._make, self._native.similar(words, {"minus": minus, "k": k})))
+        options = {"minus": minus, "k": NEIGHBOURS if k is None else k}
+        return list(map(Neighbour._make, self._native.similar(words, options)))
 
     def evaluate(
         self,
