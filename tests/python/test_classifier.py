@@ -103,9 +103,11 @@ def test_keep_if(corpus, model, records, tmp_path):
     "examples", [["a", "b", "c", "d", "e"], [["a"], ["b"], ["c"], ["d"], ["e"]]]
 )
 def test_labels_are_spelled_as_in_json_lines(examples, tmp_path):
-    labels = [True, np.False_, None, np.float32("nan"), ["list"]]
+    labels = [True, np.False_, None, np.float32("nan"), ""]
     model = gpuidx.train_maxent(examples, tmp_path / "model", labels=labels)
     assert (sorted(model.labels), model.training.examples) == (["false", "true"], 2)
+    with pytest.raises(TypeError, match="one label, not a list"):
+        gpuidx.train_maxent(examples, tmp_path / "model", labels=[*"abab", ["list"]])
 
 
 def test_a_label_is_named_as_it_was_given(corpus, out, tmp_path):

@@ -33,17 +33,17 @@ class ItemReader {
     std::size_t unusable_field = 0;
     bool has_text = false;
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-      const bool is_text = feed_.fields()[i].role == Role::kText;
+      const Role role = feed_.fields()[i].role;
       const nb::object value = look_up(item, keys_[i]);
       std::optional<std::string_view> text = text_of(value);
       if (!text && PyLong_CheckExact(value.ptr())) text = text_of(nb::str(value));
-      if (!text) text = spell(is_text ? json_scalar_ : as_name_, value);
+      if (!text) text = spell(role, value);
       if (!text) {
         unusable = value;
         unusable_field = i;
       }
       values_.push_back(text.value_or(""));
-      has_text = has_text || (is_text && !values_.back().empty());
+      has_text = has_text || (role == Role::kText && !values_.back().empty());
     }
     if (unusable.is_valid() && !has_text) {
       refuse("has in '" + feed_.fields()[unusable_field].path + "'", unusable, "a str");
@@ -70,7 +70,10 @@ class ItemReader {
     return std::nullopt;
   }
 
-  std::optional<std::string_view> spell(nb::handle speller, nb::handle value) {
+  std::optional<std::string_view> spell(Role role, nb::handle value) {
+    const nb::handle speller = role == Role::kText    ? json_scalar_
+                               : role == Role::kLabel ? as_label_
+                                                      : as_name_;
     const nb::object spelling = call_python(speller, value);
     return spelling.is_none() ? std::nullopt : text_of(spelling);
   }
@@ -119,6 +122,7 @@ class ItemReader {
   nb::object records_ = nb::module_::import_("gpuidx.records");
   nb::object is_missing_ = records_.attr("is_missing");
   nb::object json_scalar_ = records_.attr("json_scalar");
+  nb::object as_label_ = records_.attr("as_label");
   nb::object as_name_ = records_.attr("as_name");
   std::vector<Key> keys_;  // one for each of the feed's fields
   std::vector<nb::object> held_;

@@ -14,7 +14,7 @@ from gpuidx import _core
 from gpuidx.errors import DamagedInputWarning, FileError
 from gpuidx.options import AnalyzerOptions, ReadOptions, ResourceOptions, StrPath
 from gpuidx.progress import ShowProgress, listening
-from gpuidx.records import as_name
+from gpuidx.records import as_label
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -139,7 +139,7 @@ def build(
     items, are_paths = sort_out(inputs, paths)
     match options.get("keep_if"):
         case (model, label):
-            options["keep_if"] = (model, as_name(label))
+            options["keep_if"] = (model, as_label(label))
     with listening(progress, "starting") as listener:
         if are_paths:
             fields = _core.build_paths(items, index, options, listener)

@@ -17,7 +17,7 @@ from gpuidx.building import Document, sort_out, warn_of_damage
 from gpuidx.errors import UsageError
 from gpuidx.options import AnalyzerOptions, RecordOptions, ResourceOptions, StrPath
 from gpuidx.progress import ShowProgress, listening
-from gpuidx.records import as_name, as_utf8, is_text, require_list
+from gpuidx.records import as_label, as_name, as_utf8, is_text, require_list
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -153,7 +153,7 @@ class Classifier:
 
         Options: format, text_field, id_field, url_field, encoding, lang, on_error; threads, memory.
         """
-        chosen = {"label": None if label is None else as_name(label), **options}
+        chosen = {"label": None if label is None else as_label(label), **options}
         with listening(progress, "reading") as listener:
             ids, labels, probabilities, damage = self._native.classify_paths(
                 paths, chosen, listener
@@ -174,7 +174,7 @@ class Classifier:
 
 def event_line(event: object, label: object, has_values: bool) -> str:
     """One with no label is empty, and so is skipped."""
-    name = as_name(label)
+    name = as_label(label)
     return name and f"{as_words([name])} {features_of(event, has_values)}"
 
 

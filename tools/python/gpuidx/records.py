@@ -41,12 +41,19 @@ def json_scalar(value: object) -> str | bytes | None:
 
 
 def as_name(value: object) -> str:
-    """An id or a label. A list or a dict is none, and such as a UUID or a date is its str()."""
+    """An id. A list or a dict is none, and such as a UUID or a date is its str()."""
     held = unwrapped(value)
     text = json_scalar(held)
     if text is None:
         return "" if isinstance(held, Iterable) else str(held)
     return text.decode(errors="replace") if isinstance(text, bytes) else text
+
+
+def as_label(value: object) -> str:
+    name = as_name(value)
+    if not name and json_scalar(value) is None:
+        raise TypeError(f"expected one label, not a {type(value).__name__}")
+    return name
 
 
 def is_text(value: object) -> bool:
