@@ -155,11 +155,12 @@ CorpusSize merge(std::span<const std::string> sources, const std::string& target
       totals.clear();
     }
   }
+
+  writer.begin();
   const TierWriter tiers(Cluster::alone(), threads, writer.staging());
   std::ranges::move(tiers.open(addition.terms), std::back_inserter(totals));
   NewTier tier = tiers.write(writer.snapshot(), std::move(totals));
 
-  writer.begin();
   writer.commit(all.settings(), addition, std::move(tier), all.inputs(), all.next_input());
   writer.end();
   return writer.snapshot().commit().size;
