@@ -1,10 +1,14 @@
 import json
 import random
+import signal
 import subprocess
 
 import pytest
 
 import gpuidx
+
+# A shell's background job ignores SIGINT, and the tests of Ctrl-C would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 WORDS = ["the", "of", "Éclair", "don't", "ice", "sea", "level", "水", "x" * 300] + [
     f"w{i}" for i in range(3000)
