@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gpuidx VERSION 0.2.0 LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "gpuidx needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Name another with CXX, or see docs/install.md for conda's.")
+endif()
 
 option(GPUIDX_CUDA "Build the CUDA path if a toolkit is found" ON)
 option(GPUIDX_TESTS "Build the tests" ON)
@@ -10,9 +15,10 @@ option(GPUIDX_UNITY "Compile several files at once: quicker from scratch, slower
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # The same objects go into the programs and the shared libraries.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

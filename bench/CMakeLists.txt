@@ -8,7 +8,7 @@ set_source_files_properties(crawl/make_crawl.cpp PROPERTIES COMPILE_OPTIONS -O0)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 add_executable(fts5_peer peers/fts5_peer.cpp)
-target_link_libraries(fts5_peer PRIVATE simdjson::simdjson SQLite::SQLite3 Threads::Threads)
+target_link_libraries(fts5_peer PRIVATE simdjson::simdjson SQLite3::SQLite3 Threads::Threads)
 
 add_subdirectory(kernels)
 

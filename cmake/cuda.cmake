@@ -22,9 +22,7 @@ set(CMAKE_CUDA_COMPILER ${GPUIDX_NVCC})
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
-# CMake before 3.25.2 does not know that nvcc has C++20.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+# nvcc has no later standard, so kernels/cuda and the headers that it includes keep to this one.
 set(CMAKE_CUDA_STANDARD 20)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-lineinfo;-Xptxas=--warn-on-spills>")

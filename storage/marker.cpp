@@ -29,7 +29,7 @@ std::string line_of(const MarkerState& state) {
 }
 
 struct flock byte_lock(short type, std::uint64_t byte) {
-  struct flock lock {};
+  struct flock lock{};
   lock.l_type = type;
   lock.l_whence = SEEK_SET;
   lock.l_start = static_cast<off_t>(byte);

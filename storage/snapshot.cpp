@@ -125,7 +125,7 @@ const Database& Snapshot::commit_database() const {
 }
 
 std::vector<TermTable> Snapshot::tier_tables(std::string_view key,
-                                             std::uint64_t Tier::*size) const {
+                                             std::uint64_t Tier::* size) const {
   std::vector<TermTable> tables;
   tables.reserve(commit_.tiers.size());
   for (const Tier& tier : commit_.tiers) {

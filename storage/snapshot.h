@@ -49,7 +49,7 @@ class Snapshot {
 
   const Database& database() const;
   const Database& commit_database() const;
-  std::vector<TermTable> tier_tables(std::string_view key, std::uint64_t Tier::*size) const;
+  std::vector<TermTable> tier_tables(std::string_view key, std::uint64_t Tier::* size) const;
   Table commit_table(std::uint64_t number) const;
 
   std::filesystem::path folder_;

@@ -25,8 +25,7 @@ void Accountant::damage(std::uint64_t offset, std::string_view message) {
   if (!member_.empty()) append_as_utf8(fmt::format("{}: ", member_), entry.message);
   append_as_utf8(message, entry.message);
   // Messages quote the input, which must not steer a terminal.
-  std::ranges::replace_if(
-      entry.message, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  std::ranges::replace_if(entry.message, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   kept.insert(std::upper_bound(kept.begin(), kept.end(), entry), entry);
   kept.resize(std::min(kept.size(), InputAccount::kDamageKept));
 }

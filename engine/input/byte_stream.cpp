@@ -15,7 +15,7 @@ namespace {
 
 // A named pipe's writer is awaited in read(), where the wait can be interrupted.
 int open_without_waiting(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   const bool is_pipe = stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode);
   return open(path.c_str(), O_RDONLY | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0));
 }

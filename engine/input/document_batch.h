@@ -21,8 +21,8 @@ struct DocumentBatch {
   std::string text;                 // each document's text, then a line feed
   std::vector<std::uint32_t> ends;  // one past each of those line feeds
   std::vector<RecordPlace> places;
-  StringList ids;   // empty for a document that is known by its URL, or by its path and number
-  StringList urls;  // empty where there is none
+  StringList ids;     // empty for a document that is known by its URL, or by its path and number
+  StringList urls;    // empty where there is none
   StringList labels;  // none unless the reading options name a label field
   InputAccount account;
 

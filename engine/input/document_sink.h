@@ -16,7 +16,7 @@ struct Document {
   std::string_view url{};
   std::string_view languages{};  // separated by commas
   std::string_view label{};
-  bool is_utf8 = false;          // whether the text is known to be valid already
+  bool is_utf8 = false;  // whether the text is known to be valid already
 };
 
 // Where parsers put their results. It applies the rules that all formats share.

@@ -125,9 +125,8 @@ class HtmlText::Page {
       relay(self, [&](Page& page) { page.close(view_of(name)); });
     };
     events.characters = [](void* self, const xmlChar* text, int size) {
-      relay(self, [&](Page& page) {
-        page.hold({reinterpret_cast<const char*>(text), size + 0UL});
-      });
+      relay(self,
+            [&](Page& page) { page.hold({reinterpret_cast<const char*>(text), size + 0UL}); });
     };
     events.ignorableWhitespace = events.characters;
     events.cdataBlock = [](void* /*self*/, const xmlChar* /*script*/, int /*size*/) {};

@@ -35,7 +35,7 @@ class InputLister {
 
   void add_named(const std::string& name) {
     if (name == "-") return add({.name = name, .path = name, .is_stream = true});
-    struct stat status {};
+    struct stat status{};
     if (stat(name.c_str(), &status) != 0 && errno != EACCES) {
       throw FileError(fmt::format("{}: {}", name, std::generic_category().message(errno)));
     }
@@ -70,7 +70,7 @@ class InputLister {
     std::ranges::sort(entries);
     for (const auto& [entry, is_link] : entries) {
       const std::string entry_path = join(path, entry);
-      struct stat status {};
+      struct stat status{};
       const bool known = stat(entry_path.c_str(), &status) == 0;
       // A pipe or a device is read only if it is named: opening one may wait for ever.
       if (known && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) continue;

@@ -50,7 +50,7 @@ class ParquetFramer final : public Framer {
                 const ReadOptions& options, const ReadLimits& limits)
       : progress_(progress), limits_(limits), survey_(options), start_(progress.offset()) {
     const ParquetOpener open = load_parquet_module();
-    struct stat status {};
+    struct stat status{};
     const bool can_seek =
         file != nullptr && fstat(file->descriptor(), &status) == 0 && S_ISREG(status.st_mode);
     const TemporaryFile copy = can_seek ? TemporaryFile(nullptr, nullptr) : spool(stream);

@@ -29,7 +29,7 @@ struct ReadOptions {
   std::string id_field;
   std::string url_field;
   std::string encoding;
-  std::vector<std::string> languages;  // keep only documents labelled with one of these
+  std::vector<std::string> languages;              // keep only documents labelled with one of these
   std::shared_ptr<const DocumentFilter> filter{};  // keep only those that it accepts
   std::string label_field{};  // for training a classifier; by default none is read
 

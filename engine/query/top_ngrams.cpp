@@ -60,9 +60,7 @@ class TopNgrams {
   void visit_best(const TermVisitor& visit) {
     for_each_best(
         filter_.max_size, share_, [&](TextRanking& ranking) { rank(ranking); },
-        [&](const RankedText& row) {
-          visit(row.text, {row.first, row.second});
-        });
+        [&](const RankedText& row) { visit(row.text, {row.first, row.second}); });
   }
 
  private:

@@ -73,8 +73,7 @@ std::uint64_t write_matrix(const Snapshot& index, const Vocabulary& vocabulary,
   } else {
     count([&](auto records) { write(as_chars(records)); });
   }
-  relay_to_first(
-      cluster, [&](const ByteSink& send) { waiting.copy_to(send); }, out);
+  relay_to_first(cluster, [&](const ByteSink& send) { waiting.copy_to(send); }, out);
   return cells;
 }
 

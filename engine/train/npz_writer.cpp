@@ -112,8 +112,7 @@ void NpzWriter::add(std::span<const CooccurrenceRecord> records) {
 
 void NpzWriter::write(Cluster& cluster, const ByteSink& out) {
   const auto relay = [&cluster](const Spool& spool, const ByteSink& receive) {
-    relay_to_first(
-        cluster, [&](const ByteSink& send) { spool.copy_to(send); }, receive);
+    relay_to_first(cluster, [&](const ByteSink& send) { spool.copy_to(send); }, receive);
   };
   std::vector<std::int64_t> row_starts = collect_row_sizes(cluster);
   if (!cluster.is_first()) {

@@ -117,8 +117,8 @@ TEST_F(Durability, AFlippedByteIsCaughtAndNeverBelieved) {
     const std::string name = file.filename();
     if (name == "LOCK" || name == "IDENTITY" || name.starts_with("OPTIONS")) continue;  // no data
     const std::string sound = read_file(file);
-    for (std::size_t at = 0;
-         at<sound.size(); at += sound.size() - at> 60 ? sound.size() / 23 + 1 : 1) {
+    for (std::size_t at = 0; at < sound.size();
+         at += sound.size() - at > 60 ? sound.size() / 23 + 1 : 1) {
       SCOPED_TRACE(name + " at " + std::to_string(at));
       std::string flipped = sound;
       flipped[at] ^= 1 << at % 8;

@@ -40,7 +40,7 @@ namespace {
 using State = FaultyFileSystem::State;
 
 ino_t inode_of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   stat(path.c_str(), &status);
   return status.st_ino;
 }

@@ -144,8 +144,7 @@ TEST(Topics, AFaultIsNamedByItsLine) {
 
 // From <DOC><DOCNO> id </DOCNO> text </DOC>.
 std::string as_topic_lines(std::string marked) {
-  std::ranges::replace_if(
-      marked, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+  std::ranges::replace_if(marked, [](char c) { return c == '\n' || c == '\t'; }, ' ');
   std::string lines;
   for (std::size_t at = 0; (at = marked.find("<DOCNO>", at)) != std::string::npos;) {
     const auto take_until = [&](const std::string& skipped, const std::string& tag) {

@@ -32,11 +32,8 @@ TEST(CudaPath, NoticesPostingsThatDisagreeWithTheHistogram) {
         {{}, stream.upload(counts, device_counts), stream.upload(is_stop, device_is_stop), {}});
   };
   EXPECT_NO_THROW(check_counts({5, 9, 1}));
-  EXPECT_THAT(
-      [&] {
-        check_counts({4, 9, 2});
-      },
-      testing::ThrowsMessage<DeviceError>(testing::HasSubstr("2 of 3 terms")));
+  EXPECT_THAT([&] { check_counts({4, 9, 2}); },
+              testing::ThrowsMessage<DeviceError>(testing::HasSubstr("2 of 3 terms")));
 }
 
 TEST(CudaPath, KeepsToItsShareOfDeviceMemory) {

@@ -65,13 +65,11 @@ void Arguments::option(const std::string& names, const std::string& kind, const 
 
 void Arguments::option(const std::string& names, const std::string& kind, std::string& value,
                        const std::string& help) {
-  option(
-      names, kind, [&value](const std::string& text) { value = text; }, help);
+  option(names, kind, [&value](const std::string& text) { value = text; }, help);
 }
 
 void Arguments::option(const std::string& names, std::uint64_t& value, const std::string& help) {
-  option(
-      names, "N", [&value](const std::string& text) { value = parse_count(text); }, help);
+  option(names, "N", [&value](const std::string& text) { value = parse_count(text); }, help);
 }
 
 void Arguments::option(const std::string& names, std::uint32_t& value, std::uint32_t least,
@@ -88,8 +86,7 @@ void Arguments::option(const std::string& names, std::uint32_t& value, std::uint
 
 void Arguments::repeated(const std::string& names, const std::string& kind,
                          std::vector<std::string>& values, const std::string& help) {
-  option(
-      names, kind, [&values](const std::string& text) { values.push_back(text); }, help);
+  option(names, kind, [&values](const std::string& text) { values.push_back(text); }, help);
   app_.get_option(names)->trigger_on_parse();
 }
 

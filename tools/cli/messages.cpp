@@ -23,8 +23,7 @@ bool is_silent() { return silenced; }
 void tell(std::string_view message) {
   if (silenced) return;
   std::string text = valid_utf8(message) + '\n';
-  std::ranges::replace_if(
-      text, [](char c) { return c != '\n' && is_control(c); }, ' ');
+  std::ranges::replace_if(text, [](char c) { return c != '\n' && is_control(c); }, ' ');
   std::fputs(text.c_str(), stderr);
 }
 
