@@ -37,7 +37,7 @@ struct TextBatch {
 struct Lexicon {
   static constexpr std::uint32_t kDropped = ~0U;
 
-  StringList terms;                    // distinct, in order of their bytes
+  StringList terms;                    // distinct, in order of their bytes, then kStringSlack
   std::vector<std::uint8_t> is_stop;   // for each term
   std::vector<std::uint32_t> term_of;  // for each spelling, its place in `terms`, or kDropped
 };

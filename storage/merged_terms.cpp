@@ -1,12 +1,11 @@
 #include "storage/merged_terms.h"
 
-#include <cstring>
 #include <utility>
 
 namespace gpuidx {
 namespace {
 
-constexpr std::size_t kPrefixBytes = TermCursor::kReadable;
+constexpr std::size_t kPrefixBytes = kStringSlack;
 constexpr __uint128_t kAllOnes = ~__uint128_t{0};
 
 }  // namespace
@@ -38,8 +37,7 @@ bool MergedTerms::next() {
   const Head first = heads_[losers_[0]];
   if (first.cursor == nullptr) return false;
   const std::string_view smallest = first.cursor->term();
-  std::memcpy(term_.data(), smallest.data(), kPrefixBytes);
-  if (smallest.size() > kPrefixBytes) smallest.copy(term_.data(), smallest.size());
+  copy_with_slack(smallest, term_.data());
   term_size_ = smallest.size();
   counts_ = {};
   for (const Head* head = &first;;) {
@@ -54,13 +52,7 @@ bool MergedTerms::next() {
 
 inline MergedTerms::Head MergedTerms::head_of(TermCursor& cursor, bool has_term) {
   if (!has_term) return {kAllOnes, nullptr};
-  const std::string_view term = cursor.term();
-  std::array<std::uint64_t, 2> words{};
-  std::memcpy(words.data(), term.data(), kPrefixBytes);
-  const __uint128_t bytes =
-      __uint128_t{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1]);
-  const __uint128_t past_end = term.size() < kPrefixBytes ? kAllOnes >> 8 * term.size() : 0;
-  return {bytes & ~past_end, &cursor};
+  return {prefix_of(cursor.term().data(), cursor.term().size()), &cursor};
 }
 
 inline bool MergedTerms::is_before(const Head& a, const Head& b) {

@@ -40,7 +40,7 @@ class MergedTerms {
   std::vector<TermCursor> cursors_;
   std::vector<Head> heads_;
   std::vector<std::uint32_t> losers_;  // a tournament tree; its node 0 holds the winner
-  std::array<char, kMaxTermBytes> term_{};
+  std::array<char, kMaxTermBytes + kStringSlack> term_{};
   std::size_t term_size_ = 0;
   TermCounts counts_;
 };

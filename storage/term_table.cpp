@@ -9,7 +9,7 @@ namespace gpuidx {
 
 namespace {
 
-constexpr std::size_t kMostEntryBytes = kMaxTermBytes + 64;
+constexpr std::size_t kMostEntryBytes = kMaxTermBytes + 64 + kStringSlack;
 
 }  // namespace
 
@@ -23,13 +23,17 @@ void TermWriter::add(std::string_view term, const TermCounts& counts, const Term
   const bool in_segment = layout_ == TermLayout::kSegment;
   ByteCursor out{block_.data() + block_size_};
   if (in_segment && block_terms_ == 0) put_varint(out, place.posting_offset);
-  const std::size_t shared = shared_length(term, {last_.data(), last_size_});
+  const std::size_t shared = shared_with_slack(term, {last_.data(), last_size_});
+  copy_with_slack(term, last_.data());
+  last_size_ = term.size();
   put_varint(out, shared);
   put_varint(out, term.size() - shared);
-  for (std::size_t i = shared; i < term.size(); ++i) *out.at++ = last_[i] = term[i];
-  last_size_ = term.size();
+  copy_with_slack({last_.data() + shared, term.size() - shared}, out.at);
+  out.at += term.size() - shared;
   put_varint(out, counts.count);
-  if (counts.count != 1) put_varint(out, counts.documents);
+  // Whether a term occurs once is too random to branch on.
+  put_varint(out, counts.documents);
+  out.at -= counts.count == 1 ? 1 : 0;
   if (in_segment) {
     put_varint(out, place.id);
     put_varint(out, place.posting_bytes);
@@ -76,8 +80,8 @@ void TermCursor::read_term() {
   const std::string_view rest = in.string();
   if (shared > term_size_ || shared + rest.size() > kMaxTermBytes) throw MalformedData();
   // A copy of fixed size is much the faster, where the block has the bytes.
-  if (rest.size() <= kReadable && in.rest().size() >= kReadable) {
-    std::memcpy(term_.data() + shared, rest.data(), kReadable);
+  if (rest.size() <= kStringSlack && in.rest().size() >= kStringSlack) {
+    std::memcpy(term_.data() + shared, rest.data(), kStringSlack);
   } else {
     std::memcpy(term_.data() + shared, rest.data(), rest.size());
   }

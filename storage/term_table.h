@@ -17,6 +17,7 @@
 #include <string_view>
 
 #include "kernels/common/byte_reader.h"
+#include "kernels/common/short_strings.h"
 #include "kernels/common/stream_codec.h"
 #include "storage/analyzer_settings.h"
 #include "storage/table.h"
@@ -67,7 +68,8 @@ class TermWriter {
  public:
   TermWriter(TableWriter& out, std::string prefix, TermLayout layout);
 
-  // Terms must rise, and in a segment each one's postings must follow the last one's.
+  // A term needs slack after it. Terms must rise, and in a segment each one's postings must follow
+  // the last one's.
   void add(std::string_view term, const TermCounts& counts, const TermPlace& place = {});
 
   // Must follow the last add().
@@ -80,15 +82,12 @@ class TermWriter {
   std::string block_;  // with room for the longest
   std::size_t block_size_ = 0;
   std::size_t block_terms_ = 0;
-  std::array<char, kMaxTermBytes> last_{};
+  std::array<char, kMaxTermBytes + kStringSlack> last_{};
   std::size_t last_size_ = 0;
 };
 
 class TermCursor {
  public:
-  // This many bytes can be read from the start of term(), however short it is.
-  static constexpr std::size_t kReadable = 16;
-
   TermCursor(const TermTable& terms, Access access)
       : blocks_(terms.table.cursor(access)), layout_(terms.layout) {}
 
@@ -98,6 +97,7 @@ class TermCursor {
 
   bool find(std::string_view wanted) { return seek(wanted) && term() == wanted; }
 
+  // It has slack after it.
   std::string_view term() const { return {term_.data(), term_size_}; }
   const TermCounts& counts() const { return counts_; }
   const TermPlace& place() const { return place_; }
@@ -109,7 +109,7 @@ class TermCursor {
   TableCursor blocks_;
   TermLayout layout_;
   ByteReader in_;
-  std::array<char, kMaxTermBytes + kReadable> term_{};
+  std::array<char, kMaxTermBytes + kStringSlack> term_{};
   std::size_t term_size_ = 0;
   TermCounts counts_;
   TermPlace place_;

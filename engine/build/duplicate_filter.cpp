@@ -16,7 +16,7 @@ Hash128 hash_of(std::string_view text) {
   return {hash.low64, hash.high64};
 }
 
-// On disk a hash is a term of 16 bytes.
+// On disk a hash is a term of 16 bytes, which is long enough to need no slack.
 std::string_view as_term(const Hash128& hash) {
   return {reinterpret_cast<const char*>(hash.data()), sizeof hash};
 }

@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "engine/text/fold.h"
-
 namespace gpuidx {
 namespace {
 
@@ -59,12 +57,8 @@ void TermCoder::learn_new_spellings() {
   static_assert(kLineEnd == 0 && kGap == 1 && kFirstTerm == 2);
   if (code_of_spelling_.empty()) code_of_spelling_ = {kEndOfLine, code_of_("")};
   const StringList& spellings = table_.spellings();
-  const bool stems = !analyzer_.settings().stemmer.empty();
   for (std::size_t i = code_of_spelling_.size() - kFirstTerm; i < spellings.size(); ++i) {
-    const std::string_view spelling = spellings[i];
-    const bool is_term = !stems && spelling.size() <= kMaxTermBytes && is_ascii(spelling);
-    code_of_spelling_.push_back(
-        code_of_(is_term ? spelling : analyzer_.term_of(spelling).value_or("")));
+    code_of_spelling_.push_back(code_of_(analyzer_.term_of_spelling(spellings[i])));
   }
 }
 

@@ -52,6 +52,12 @@ std::optional<std::string_view> Analyzer::term_of(std::string_view token) {
   return stemmer_ == nullptr || is_stop_word(folded_) ? folded_ : stem(folded_);
 }
 
+std::string_view Analyzer::term_of_spelling(std::string_view spelling) {
+  const bool is_term =
+      stemmer_ == nullptr && spelling.size() <= kMaxTermBytes && is_settled(spelling);
+  return is_term ? spelling : term_of(spelling).value_or("");
+}
+
 // No word may become a stop word here: a term alone must tell whether it is one.
 std::string_view Analyzer::stem(std::string_view word) {
   const sb_symbol* bytes =

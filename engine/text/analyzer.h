@@ -31,6 +31,10 @@ class Analyzer {
   // A token's term, or nothing if it is too long. The view lasts until the next call.
   std::optional<std::string_view> term_of(std::string_view token);
 
+  // The same for a spelling, whose ASCII letters the tokenizer has put in the right case. A dropped
+  // one gives the empty string, and most are given back as they are.
+  std::string_view term_of_spelling(std::string_view spelling);
+
   // Calls `visit` with each token's term, stop words included, or with nothing for a dropped one.
   void analyze(std::string_view text,
                const std::function<void(std::optional<std::string_view>)>& visit);

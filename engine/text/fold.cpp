@@ -3,10 +3,12 @@
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
 #include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <cstdint>
 #include <stdexcept>
 
+#include "engine/text/char_tables.h"
 #include "engine/text/invisible.h"
 
 namespace gpuidx {
@@ -48,6 +50,19 @@ std::string valid_utf8(std::string_view text) {
   if (is_ascii(text)) return std::string(text);
   std::string valid;
   return icu::UnicodeString::fromUTF8(text).toUTF8String(valid);
+}
+
+bool is_settled(std::string_view token) {
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(token.data());
+  for (std::size_t next = 0; next < token.size();) {
+    UChar32 c = 0;
+    U8_NEXT_UNSAFE(bytes, next, c);
+    const std::size_t page = kUnicodeChars.pages[c / CharTable::kPageSize];
+    const auto entry =
+        kUnicodeChars.classes[page * CharTable::kPageSize + c % CharTable::kPageSize];
+    if (c >= 0x80 && (entry & kSettled) == 0) return false;
+  }
+  return true;
 }
 
 void fold(std::string_view token, bool keep_case, std::string& folded) {

@@ -5,11 +5,16 @@
 #include <ranges>
 
 #include "engine/text/analyzer.h"
-#include "engine/text/fold.h"
+#include "kernels/common/short_strings.h"
 #include "kernels/cpu/string_sorter.h"
 
 namespace gpuidx {
 namespace {
+
+bool is_short_ascii(const char* text, std::size_t size) {
+  constexpr __uint128_t kHighBits = ~__uint128_t{0} / 0xFF * 0x80;
+  return (prefix_of(text, size) & kHighBits) == 0;
+}
 
 // Folds a segment's spellings and sorts the terms, which brings equal ones together.
 class LexiconBuilder {
@@ -20,32 +25,49 @@ class LexiconBuilder {
 
   const Lexicon& build(const StringList& spellings) {
     fold_all(spellings);
-    lexicon_.terms.clear();
-    lexicon_.term_of.resize(spellings.size());
-    std::string_view previous;
-    std::uint32_t place = Lexicon::kDropped;
-    sorter_.for_each_sorted(folded_, [&](std::uint32_t spelling, std::string_view term) {
-      if (term != previous) {
-        place = lexicon_.terms.size();
-        lexicon_.terms.push_back(term);
-        previous = term;
+    StringList& terms = lexicon_.terms;
+    terms.bytes.resize(text_.size());
+    terms.offsets.resize(1 + places_.size());
+    lexicon_.term_of.resize(places_.size());
+    std::uint32_t count = 0;
+    sorter_.sort(text_.data(), places_);
+    sorter_.for_each([&](std::uint32_t spelling, std::string_view term, bool is_repeat) {
+      if (!is_repeat && !term.empty()) {
+        copy_with_slack(term, &terms.bytes[terms.offsets[count]]);
+        terms.offsets[count + 1] = terms.offsets[count] + term.size();
+        ++count;
       }
-      lexicon_.term_of[spelling] = place;
+      lexicon_.term_of[spelling] = term.empty() ? Lexicon::kDropped : count - 1;
     });
+    terms.offsets.resize(1 + count);
+    terms.bytes.resize(terms.offsets.back());
+    terms.bytes.append(kStringSlack, '\0');
     mark_stop_words();
     return lexicon_;
   }
 
  private:
-  // A dropped spelling folds to the empty string, which sorts before every term.
+  // Each term takes its spelling's place in a copy of the list, or follows the list if it is
+  // longer. Most spellings are their own terms.
   void fold_all(const StringList& spellings) {
     const bool stems = !analyzer_.settings().stemmer.empty();
-    folded_.clear();
+    text_.assign(spellings.bytes).append(kStringSlack, '\0');
+    places_.resize(spellings.size());
     for (std::uint32_t i = 0; i < spellings.size(); ++i) {
-      const std::string_view spelling = spellings[i];
-      const bool is_term = !stems && spelling.size() <= kMaxTermBytes && is_ascii(spelling);
-      folded_.push_back(is_term ? spelling : analyzer_.term_of(spelling).value_or(""));
+      StringPlace& place =
+          places_[i] = {spellings.offsets[i], spellings.offsets[i + 1] - spellings.offsets[i]};
+      if (!stems && place.size <= kStringSlack && is_short_ascii(&text_[place.begin], place.size))
+        continue;
+      const std::string_view term = analyzer_.term_of_spelling(spellings[i]);
+      if (term.size() > place.size) {
+        place.begin = text_.size();
+        text_.append(term);
+      } else {
+        term.copy(&text_[place.begin], term.size());
+      }
+      place.size = term.size();
     }
+    text_.append(kStringSlack, '\0');
   }
 
   void mark_stop_words() {
@@ -61,7 +83,8 @@ class LexiconBuilder {
 
   Analyzer analyzer_;
   StringSorter sorter_;
-  StringList folded_;
+  std::string text_;
+  std::vector<StringPlace> places_;  // of each spelling's term
   Lexicon lexicon_;
 };
 

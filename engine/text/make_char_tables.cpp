@@ -4,6 +4,7 @@
 #include <fmt/os.h>
 #include <fmt/ranges.h>
 #include <unicode/uchar.h>
+#include <unicode/unorm2.h>
 
 #include <array>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/text/char_tables.h"
 #include "engine/text/invisible.h"
 #include "kernels/common/word_rules.h"
 
@@ -52,8 +54,13 @@ WordClass unicode_class(UChar32 c) {
   return WordClass::kOther;
 }
 
+bool is_settled(UChar32 c) {
+  return c != u'’' && !is_invisible(c) && u_tolower(c) == c && u_getCombiningClass(c) == 0 &&
+         u_getIntPropertyValue(c, UCHAR_NFC_QUICK_CHECK) == UNORM_YES;
+}
+
 std::uint8_t unicode_entry(UChar32 c) {
-  return table_entry(unicode_class(c), is_letter_or_digit(c));
+  return table_entry(unicode_class(c), is_letter_or_digit(c)) | (is_settled(c) ? kSettled : 0);
 }
 
 // U+001C to U+001F separate too, since Python's readers of our exports split on them.

@@ -240,7 +240,7 @@ TEST_F(Building, TotalsAre64Bit) {
   for (const std::uint64_t count : {kHalf, kHalf + 1}) {
     TableWriter file(writer.staging().new_path());
     TermWriter terms(file, "", TermLayout::kTotals);
-    terms.add("word", {count, count});
+    terms.add(with_slack("word"), {count, count});
     terms.flush();
     Addition addition;
     addition.terms.push_back({file.finish().path, "", TermLayout::kTotals, 1});

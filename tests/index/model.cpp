@@ -50,6 +50,11 @@ std::string as_jsonl(const Texts& texts) {
   return lines;
 }
 
+std::string_view with_slack(std::string_view term) {
+  thread_local std::string padded;
+  return {padded.assign(term).append(kStringSlack, '!').data(), term.size()};
+}
+
 BuildOptions build_options(std::vector<std::string> inputs, std::string index) {
   BuildOptions options;
   options.inputs = std::move(inputs);

@@ -18,6 +18,9 @@ Texts random_texts(std::mt19937& random, std::size_t count, std::size_t most_wor
 
 std::string as_jsonl(const Texts& texts);
 
+// The term, with the slack after it that a TermWriter needs. It lasts until the next call.
+std::string_view with_slack(std::string_view term);
+
 // For a quick build on the CPU.
 BuildOptions build_options(std::vector<std::string> inputs, std::string index);
 

@@ -4,6 +4,7 @@
 #include "engine/build/file_dealer.h"
 #include "engine/build/tier_writer.h"
 #include "storage/merged_terms.h"
+#include "tests/index/model.h"
 #include "tests/support/scratch.h"
 
 namespace gpuidx::test {
@@ -45,8 +46,8 @@ TEST(TierWriter, SumsMoreFilesThanItMayOpen) {
   for (const char* term : {"a", "b", "c"}) {
     TableWriter file(staging.new_path());
     TermWriter terms(file, "", TermLayout::kTotals);
-    terms.add(term, {3, 2});
-    terms.add("shared", {1, 1});
+    terms.add(with_slack(term), {3, 2});
+    terms.add(with_slack("shared"), {1, 1});
     terms.flush();
     kinds.push_back({file.finish().path, "", TermLayout::kTotals, 2});
   }

@@ -1,5 +1,6 @@
 // The word rules and the analyzer, on the host.
 #include <gtest/gtest.h>
+#include <unicode/unistr.h>
 
 #include "engine/text/analyzer.h"
 #include "engine/text/char_tables.h"
@@ -89,6 +90,19 @@ TEST(Analyzer, FoldsSpellingsTogether) {
   EXPECT_EQ(terms("don’t don't"), Terms(2, "don't"));
   EXPECT_EQ(terms("\uFEFFco\u00ADop\u200E coop"), Terms(2, "coop"));
   EXPECT_EQ(terms("a\u200Cb"), Terms{"a\u200Cb"});
+}
+
+TEST(Analyzer, SkipsFoldingOnlyWhereItWouldChangeNothing) {
+  Analyzer analyzer({});
+  for (UChar32 c = 0x80; c < 0x20000 && !HasFailure(); ++c) {
+    if (U_IS_SURROGATE(c)) continue;
+    for (const char16_t* before : {u"i", u"\u1100", u"\uAC00", u"\u0995\u09C7"}) {
+      std::string spelling;
+      icu::UnicodeString(before).append(c).toUTF8String(spelling);
+      const std::string term(analyzer.term_of(spelling).value());
+      EXPECT_EQ(analyzer.term_of_spelling(spelling), term) << c;
+    }
+  }
 }
 
 TEST(Analyzer, StartsATokenOnlyAtAWordCharacter) {
