@@ -1,7 +1,7 @@
 add_executable(kernels_bench main.cpp sample.cpp)
 target_link_libraries(kernels_bench PRIVATE gpuidx_cpu gpuidx_gpu gpuidx_text fmt::fmt)
 if(GPUIDX_HAS_CUDA)
-  target_sources(kernels_bench PRIVATE stages.cpp)
+  target_sources(kernels_bench PRIVATE merge_sort.cu stages.cpp)
   target_compile_definitions(kernels_bench PRIVATE GPUIDX_HAS_CUDA)
   target_link_libraries(kernels_bench PRIVATE CUDA::cudart_static)
 endif()

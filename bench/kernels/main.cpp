@@ -31,7 +31,7 @@ void compare_with_cpu(const Sample& sample, const MakeInverter& make) {
   fmt::print("Segments that match the CPU's byte for byte: {}\n", segments);
 }
 
-// The threads share the sample, with an inverter each, as in a build.
+// Each thread has an inverter of its own, as in a build, and inverts the whole sample.
 void time_threads(const Sample& sample, std::string_view name, const MakeInverter& make,
                   unsigned threads) {
   std::vector<std::unique_ptr<Inverter>> inverters(threads);
@@ -40,11 +40,10 @@ void time_threads(const Sample& sample, std::string_view name, const MakeInverte
     Stopwatch watch;
     std::vector<std::future<void>> workers(threads);
     for (unsigned i = 0; i < threads; ++i) {
-      workers[i] =
-          std::async(std::launch::async, [&, i] { sample.invert(*inverters[i], i, threads); });
+      workers[i] = std::async(std::launch::async, [&, i] { sample.invert(*inverters[i]); });
     }
     for (auto& worker : workers) worker.get();
-    return watch.lap();
+    return watch.lap() / threads;
   };
   const double first = seconds();
   fmt::print("{:<6}{:>8}{:>14.2f}{:>14.2f}\n", name, threads, sample.bytes() / first / 1e9,
@@ -73,6 +72,7 @@ void time_gpu(const Sample& sample, unsigned cores) {
   time_stages(sample, gpu);
   time_tunings(sample, gpu);
   time_histogram(gpu);
+  time_sorts(gpu);
 #endif
 }
 

@@ -9,6 +9,7 @@
 namespace gpuidx::bench {
 namespace {
 
+constexpr std::size_t kMostBytes = 340'000'000;
 constexpr std::size_t kDocumentBytes = 6U << 10;
 constexpr std::size_t kBatchBytes = 256U << 10;
 
@@ -20,7 +21,7 @@ InverterOptions default_options() {
 
 Sample::Sample(const std::string& path) {
   std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
+  for (std::string line; bytes_ < kMostBytes && std::getline(file, line);) {
     if (batches_.empty() || batches_.back().text.size() >= kBatchBytes) batches_.emplace_back();
     auto& [text, ends] = batches_.back();
     if (ends.size() <= text.size() / kDocumentBytes) ends.emplace_back();
@@ -30,8 +31,8 @@ Sample::Sample(const std::string& path) {
   if (bytes_ == 0) throw std::runtime_error(path + " is empty or cannot be read");
 }
 
-void Sample::invert(Inverter& inverter, std::size_t first, std::size_t step) const {
-  for (std::size_t i = first; i < batches(); i += step) {
+void Sample::invert(Inverter& inverter) const {
+  for (std::size_t i = 0; i < batches(); ++i) {
     if (inverter.full()) inverter.finish();
     inverter.add((*this)[i]);
   }

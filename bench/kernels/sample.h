@@ -17,7 +17,8 @@ using MakeInverter = std::function<std::unique_ptr<Inverter>(InverterOptions)>;
 // The options of a build with default settings.
 InverterOptions default_options();
 
-// A file of text in memory, cut at line ends into documents and batches of a crawl's usual sizes.
+// The start of a file of text, enough for a few segments, in memory. It is cut at line ends into
+// documents and batches of a crawl's usual sizes.
 class Sample {
  public:
   explicit Sample(const std::string& path);
@@ -26,8 +27,8 @@ class Sample {
   std::size_t batches() const { return batches_.size(); }
   TextBatch operator[](std::size_t i) const { return {batches_[i].text, batches_[i].ends}; }
 
-  // Inverts every `step`-th batch from `first` on, in as many segments as the inverter asks for.
-  void invert(Inverter& inverter, std::size_t first = 0, std::size_t step = 1) const;
+  // In as many segments as the inverter asks for.
+  void invert(Inverter& inverter) const;
 
  private:
   struct Batch {

@@ -14,5 +14,6 @@ void time_tunings(const Sample& sample, const Gpu& gpu);
 
 // Each number of replicas, on ids that are uniform, Zipf-distributed and all the same.
 void time_histogram(const Gpu& gpu);
+void time_sorts(const Gpu& gpu);
 
 }  // namespace gpuidx::bench

@@ -33,14 +33,18 @@ inline constexpr std::uint32_t kWideBits = 17;
 inline constexpr std::uint32_t kWidestBits = 26;
 inline constexpr TermId kMaxTermId = 1U << kWidestBits;
 
+// These use arithmetic in place of conditions, which a compiler may turn into branches before it
+// would vectorize them.
 GPUIDX_HOST_DEVICE constexpr std::uint32_t class_width(std::uint32_t size_class) {
-  if (size_class < kWideClass) return size_class;
-  return size_class == kWideClass ? kWideBits : kWidestBits;
+  const std::uint32_t is_wide = (size_class + 2) >> kSizeClassBits;
+  const std::uint32_t is_widest = (size_class + 1) >> kSizeClassBits;
+  return size_class + is_wide * (kWideBits - kWideClass) +
+         is_widest * (kWidestBits - kWideBits - 1);
 }
 
 GPUIDX_HOST_DEVICE constexpr TermId class_base(std::uint32_t size_class) {
-  if (size_class <= kWideClass) return (1U << size_class) - 1;
-  return (1U << kWideClass) - 1 + (1U << kWideBits);
+  const std::uint32_t is_widest = (size_class + 1) >> kSizeClassBits;
+  return (1U << (size_class - is_widest)) - 1 + (is_widest << kWideBits);
 }
 
 struct StreamCode {
@@ -58,8 +62,8 @@ GPUIDX_HOST_DEVICE StreamCode stream_code(TermId id) {
   std::uint32_t rank_bits = 0;
   memcpy(&rank_bits, &rank, sizeof rank);
   const std::uint32_t doublings = (rank_bits >> kMantissaBits) - kExponentBias;
-  const std::uint32_t last_class = id >= class_base(kWideClass + 1) ? kWideClass + 1 : kWideClass;
-  const std::uint32_t size_class = doublings < last_class ? doublings : last_class;
+  const std::uint32_t is_widest = (class_base(kWideClass + 1) - 1 - id) >> 31;
+  const std::uint32_t size_class = (doublings < kWideClass ? doublings : kWideClass) + is_widest;
   return {id - class_base(size_class), size_class, class_width(size_class)};
 }
 

@@ -66,6 +66,7 @@ HWY_INLINE std::size_t copy_unless(const TermId* ids, std::size_t count, TermId*
 HWY_NOINLINE std::span<const TermId> to_entries(const Work& work,
                                                 std::span<std::uint32_t> numbers) {
   const TermId* const id_of = work.id_of.data();
+  const Tally* const tallies = work.tallies.data();
   std::array<TermId, 1 + kStep + kMostLanes> ids;  // after the one before them
   ids[0] = kLineEnd;
   const auto closes_nothing = [&](std::size_t i) HWY_ATTR {
@@ -76,7 +77,10 @@ HWY_NOINLINE std::span<const TermId> to_entries(const Work& work,
   for (std::size_t first = 0; first < numbers.size(); first += kStep) {
     const std::size_t count = std::min(kStep, numbers.size() - first);
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < count; ++i) ids[1 + i] = id_of[numbers[first + i]];
+    for (std::size_t i = 0; i < count; ++i) {
+      const TermId id = ids[1 + i] = id_of[numbers[first + i]];
+      __builtin_prefetch(tallies + id);
+    }
     size += copy_unless(&ids[1], count, &numbers[size], closes_nothing);
     ids[0] = ids[count];
   }
