@@ -70,9 +70,11 @@ class Workbench:
         run(self.make_crawl(text_bytes, "--shard-size", shard_bytes, "-o", folder, *options))
         return sorted(folder.iterdir())
 
+    def resources(self) -> Command:
+        return ["--threads", self.threads, "--device", self.device]
+
     def build(self, index: Path, *arguments: Argument) -> Command:
-        resources: Command = ["--threads", self.threads, "--device", self.device]
-        return self.gpuidx("build", *arguments, "-o", index, *resources)
+        return self.gpuidx("build", *arguments, "-o", index, *self.resources())
 
     def build_cost(self, index: Path, *arguments: Argument, feed: Command = ()) -> Cost:
         return build_cost(self.build(index, *arguments), index, feed)

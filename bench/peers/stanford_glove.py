@@ -9,9 +9,9 @@ from bench.measure import Argument, Command
 MIN_COUNT = 5
 
 
-def add_glove_option(parser: argparse.ArgumentParser) -> None:
+def add_glove_option(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument(
-        "--glove", type=Path, required=True, help="the build folder of stanfordnlp/GloVe"
+        "--glove", type=Path, required=required, help="the build folder of stanfordnlp/GloVe"
     )
 
 
