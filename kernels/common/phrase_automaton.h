@@ -32,6 +32,11 @@ struct alignas(16) PhraseNode {
     return std::uint64_t{parent} << 32 | symbol << 2 | kUsed;
   }
 
+  GPUIDX_HOST_DEVICE static PhraseState parent_in(std::uint64_t key) { return key >> 32; }
+  GPUIDX_HOST_DEVICE static Symbol symbol_in(std::uint64_t key) {
+    return static_cast<Symbol>(key) >> 2;
+  }
+
   GPUIDX_HOST_DEVICE bool has(std::uint64_t wanted) const { return (key & ~kPassed) == wanted; }
 };
 
@@ -64,8 +69,9 @@ struct PhraseAutomaton {
     while (((nodes[place].key & PhraseNode::kPassed) & !nodes[place].has(key)) != 0) {
       place = after(place);
     }
-    const Symbol symbol = static_cast<Symbol>(key) >> 2;
-    const PhraseState fallback = nodes[key >> 32].fallback & mask(symbol != kNoSymbol);
+    const Symbol symbol = PhraseNode::symbol_in(key);
+    const PhraseState fallback =
+        nodes[PhraseNode::parent_in(key)].fallback & mask(symbol != kNoSymbol);
     const PhraseState on_miss = fallback | (symbol & mask(fallback == 0));
     const std::uint32_t hit = mask(nodes[place].has(key));
     return {(place & hit) | (on_miss & ~hit), (fallback & ~hit) == 0};

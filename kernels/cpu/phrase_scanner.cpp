@@ -1,4 +1,5 @@
-// The stream is taken a batch at a time, in three loops: unpack, walk the automaton, and tally.
+// The stream is taken a batch at a time, in four loops: unpack, sift, walk the automaton, and
+// tally.
 //
 // A step of the walk waits for a cache miss, so many lanes walk different chunks in turn, each
 // fetching its next node meanwhile. A lane begins its chunk as if a document began there, and the
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "kernels/common/stream_reader.h"
+#include "kernels/cpu/pair_sieve.h"
 
 namespace gpuidx {
 namespace {
@@ -17,11 +19,15 @@ namespace {
 constexpr std::uint32_t kBatch = 1U << 14;
 constexpr std::uint32_t kChunk = 256;
 constexpr std::uint32_t kLanes = 16;
+constexpr std::array kDocumentEnd{kNoSymbol, kNoSymbol};
 
 class CpuPhraseScanner final : public PhraseScanner {
  public:
   explicit CpuPhraseScanner(const PhraseAutomaton& automaton)
-      : automaton_(automaton), counters_(automaton.phrases), tallies_(automaton.phrases) {}
+      : automaton_(automaton),
+        sieve_(automaton),
+        counters_(automaton.phrases),
+        tallies_(automaton.phrases) {}
 
   void start(std::span<const Symbol> symbol_of) override {
     symbol_of_ = symbol_of;
@@ -38,12 +44,13 @@ class CpuPhraseScanner final : public PhraseScanner {
       ++documents_;
       for (std::uint32_t left = document.entries; left > 0;) {
         const std::uint32_t entries = std::min(left, kStreamBlock);
-        if (size_ + entries >= kBatch) run_batch();
+        if (size_ + entries + kDocumentEnd.size() > kBatch) run_batch();
         unpack(in, entries);
         left -= entries;
       }
       if (document.entries == 0) continue;
-      symbols_[size_++] = kNoSymbol;
+      std::ranges::copy(kDocumentEnd, &symbols_[size_]);
+      size_ += sieve_.sift({&symbols_[size_], kDocumentEnd.size()});
       close_piece();
     }
   }
@@ -90,7 +97,7 @@ class CpuPhraseScanner final : public PhraseScanner {
       symbols_[size] = symbol_of[id];
       size += id != kLineEnd ? 1 : 0;
     }
-    size_ = size;
+    size_ += sieve_.sift({&symbols_[size_], size - size_});
   }
 
   void run_batch() {
@@ -191,6 +198,7 @@ class CpuPhraseScanner final : public PhraseScanner {
   }
 
   const PhraseAutomaton automaton_;
+  PairSieve sieve_;
   std::span<const Symbol> symbol_of_;
   std::vector<Counter> counters_;
   std::vector<PhraseTally> tallies_;

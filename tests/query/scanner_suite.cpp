@@ -114,6 +114,24 @@ TEST_P(PhraseScan, RandomPhrasesThatOverlapAndNest) {
   expect_exact(phrases, kSymbols, 1U << kIdBits, segments);
 }
 
+// Most of this text is in no pair of any phrase, which the CPU's sieve leaves out.
+TEST_P(PhraseScan, FewPhrasesOfSeveralTerms) {
+  constexpr std::uint32_t kSymbols = 9;
+  std::mt19937 random(2);
+  SymbolPhrases phrases;
+  while (phrases.size() < 8) {
+    Ids phrase(2 + random() % 2);
+    for (Symbol& symbol : phrase) symbol = 1 + random() % (kSymbols - 1);
+    phrases.push_back(phrase);
+  }
+  std::vector<Ids> documents(600);
+  for (Ids& entries : documents) {
+    entries.resize(random() % 8 == 0 ? random() % 1500 : random() % 5);
+    for (TermId& id : entries) id = random() % (kSymbols + 2);
+  }
+  expect_exact(phrases, kSymbols, kSymbols + 2, {documents});
+}
+
 TEST_P(PhraseScan, PhrasesLongerThanAChunkInOneRepeatedWord) {
   constexpr TermId kWord = 4;
   constexpr TermId kOther = 5;
