@@ -7,10 +7,12 @@ namespace {
 
 constexpr std::uint64_t kCursorBytes = 32 << 10;
 
-// Inverting a document takes about as long as fetching and searching it this many times.
-constexpr std::uint64_t kReadsPerInversion = 2;
-// Looking a term up in the file takes about as long as loading this many.
+// Fetching and searching one document takes about as long as inverting this many.
+constexpr std::uint64_t kInversionsPerRead = 3;
+// Looking a term or a name up in the file takes about as long as loading this many.
 constexpr std::uint64_t kTermsPerLookUp = 80;
+constexpr std::uint64_t kNamesPerLookUp = 30;
+constexpr std::uint64_t kMostNameBytes = std::uint64_t{1} << 30;  // within a StringList's limit
 
 }  // namespace
 
@@ -25,6 +27,11 @@ CachedSegment::CachedSegment(const Table& segments, const SegmentEntry& entry, s
   charge(sizeof(*this) + kCursorBytes + reader_.bytes() + runs_.size() * sizeof(Run));
 }
 
+CachedSegment::~CachedSegment() {
+  budget_.used -= bytes_;
+  if (positions_) budget_.inverted_tokens -= reader_.header().size.tokens;
+}
+
 DocumentRef CachedSegment::ref(DocId document) const {
   // A bisection without branches, since a ranking calls this for each hit that it tries.
   const Run* run = runs_.data();
@@ -32,6 +39,20 @@ DocumentRef CachedSegment::ref(DocId document) const {
     run += size / 2 * static_cast<std::size_t>(run[size / 2].first <= document);
   }
   return {run->start, document, number_};
+}
+
+std::string CachedSegment::name(DocId document, DocumentNamer& namer) {
+  if (document < names_.size()) return std::string(names_[document]);
+  const auto read = [&](DocId id) { return namer.name(reader_.name(id), ref(id).run.input); };
+  const std::size_t documents = reader_.documents().size();
+  if (++names_read_ == documents / kNamesPerLookUp) {
+    while (names_.size() < documents && names_.bytes.size() < kMostNameBytes) {
+      const std::string next = read(names_.size());
+      if (!try_to_charge(2 * (next.size() + sizeof(std::uint32_t)))) break;
+      names_.push_back(next);
+    }
+  }
+  return read(document);
 }
 
 SegmentTerm& CachedSegment::term(const std::string& spelling, const Weigher& weigher) {
@@ -68,10 +89,14 @@ const TermsById& CachedSegment::spellings() {
   return *spellings_;
 }
 
-void CachedSegment::count_reads(std::uint64_t documents) {
-  documents_read_ += documents;
-  if (positions_ || documents_read_ <= kReadsPerInversion * reader_.documents().size()) return;
-  if (try_to_charge(Positions::bytes_for(reader_.header()))) positions_.emplace(reader_);
+Positions* CachedSegment::positions(std::uint64_t spared_reads) {
+  const std::uint64_t reads = documents_read_ + std::min(spared_reads, documents_read_);
+  const bool is_repaid = reads * kInversionsPerRead > reader_.documents().size();
+  if (!positions_ && is_repaid && try_to_charge(Positions::bytes_for(reader_.header()))) {
+    positions_.emplace(reader_);
+    budget_.inverted_tokens += reader_.header().size.tokens;
+  }
+  return positions_ ? &*positions_ : nullptr;
 }
 
 void CachedSegment::trim() {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/query/arena.h"
+#include "engine/query/document_namer.h"
 #include "engine/query/document_ref.h"
 #include "engine/query/positions.h"
 #include "engine/query/resident_terms.h"
@@ -22,6 +23,7 @@ namespace gpuidx {
 struct CacheBudget {
   const std::uint64_t limit;
   std::atomic<std::uint64_t> used = 0;
+  std::atomic<std::uint64_t> inverted_tokens = 0;  // of the segments that hold their positions
 
   bool is_exceeded() const { return used > limit; }
 };
@@ -32,20 +34,21 @@ struct SegmentTerm {
   std::optional<WeightedList> postings;  // empty then, and for a stop word
 };
 
-// A segment with whatever queries have needed of it so far. Once reading its terms or its documents
-// one by one has cost about as much as taking them all into memory would, that is done, if there is
-// room. For one thread at a time, and of no use after an exception.
+// A segment with whatever queries have needed of it so far. Once reading its terms, its names or
+// its documents one by one has cost about as much as taking them all into memory would, that is
+// done, if there is room. For one thread at a time, and of no use after an exception.
 class CachedSegment {
  public:
   CachedSegment(const Table& segments, const SegmentEntry& entry, std::uint32_t number,
                 CacheBudget& budget);
   CachedSegment(const CachedSegment&) = delete;
   CachedSegment& operator=(const CachedSegment&) = delete;
-  ~CachedSegment() { budget_.used -= bytes_; }
+  ~CachedSegment();
 
   SegmentReader& reader() { return reader_; }
   std::span<const Run> runs() const { return runs_; }
   DocumentRef ref(DocId document) const;
+  std::string name(DocId document, DocumentNamer& namer);
 
   // The term lasts until trim().
   SegmentTerm& term(const std::string& spelling, const Weigher& weigher);
@@ -55,8 +58,11 @@ class CachedSegment {
   const TermsById& spellings();
 
   // Says that so many documents were searched for a phrase.
-  void count_reads(std::uint64_t documents);
-  Positions* positions() { return positions_ ? &*positions_ : nullptr; }
+  void count_reads(std::uint64_t documents) { documents_read_ += documents; }
+
+  // Null until enough have been. The reads that they would spare count too, but only as far as
+  // there have been as many, so that a process that asks once never pays for them.
+  Positions* positions(std::uint64_t spared_reads = 0);
 
   // Forgets the terms if the budget is exceeded.
   void trim();
@@ -80,11 +86,13 @@ class CachedSegment {
   CacheBudget& budget_;
   std::uint64_t bytes_ = 0;
   std::uint64_t look_ups_ = 0;
+  std::uint64_t names_read_ = 0;
   std::uint64_t documents_read_ = 0;
   std::vector<Run> runs_;  // by their first document
   std::optional<TermCursor> dictionary_;
   std::optional<ResidentTerms> resident_;
   std::optional<TermsById> spellings_;
+  StringList names_;  // of the first documents
   std::optional<Positions> positions_;
 };
 

@@ -8,6 +8,7 @@
 #include "engine/query/phrase_look_up.h"
 #include "engine/query/phrase_scan.h"
 #include "engine/query/runs.h"
+#include "kernels/cpu/pair_sieve.h"
 
 namespace gpuidx {
 namespace {
@@ -21,31 +22,18 @@ constexpr std::uint64_t kScannerBytesPerPhrase = 40;
 constexpr std::uint64_t kLargestBatchBytes = std::uint64_t{4} << 30;
 
 // In nanoseconds of one core, from bench/phrases.py.
-constexpr double kScanPerToken = 22;
+constexpr double kSiftPerToken = 6;
+constexpr double kWalkPerToken = 22;
 constexpr double kLookUpPerTerm = 10'000;  // in each segment
-constexpr double kLookUpPerDocument = 3'000;
-constexpr double kLookUpPerToken = 3;
-constexpr double kWorkThatRepaysThreads = 20e6;
 
 // An estimate, not yet measured on a GPU: CUDA's start costs about a pass over this many.
 constexpr std::uint64_t kTokensThatRepayGpu = 200'000'000;
 
 // It stops adding once past `limit`.
 double look_up_time(OpenIndex& index, const PhraseSet& set, double limit) {
-  const CorpusSize& size = index.size();
-  const double per_term = kLookUpPerTerm * static_cast<double>(index.segments().size());
-  const double per_document = kLookUpPerDocument + kLookUpPerToken *
-                                                       static_cast<double>(size.tokens) /
-                                                       static_cast<double>(size.documents);
-  double time = per_term * static_cast<double>(set.terms.size());
+  double time = kLookUpPerTerm * static_cast<double>(index.segments().size() * set.terms.size());
   for (std::size_t i = 0; i < set.phrases.size() && time <= limit; ++i) {
-    if (set.phrases[i].size() == 1) continue;
-    std::uint64_t candidates = size.documents;
-    for (const std::string& term : set.spell(i)) {
-      if (index.analyzer().is_stop_word(term)) continue;
-      candidates = std::min(candidates, index.counts(term).documents);
-    }
-    time += per_document * static_cast<double>(candidates);
+    if (set.phrases[i].size() > 1) time += index.time_to_find(set.spell(i));
   }
   return time;
 }
@@ -106,7 +94,9 @@ std::vector<Frequency> QueryCounter::count() {
 
 std::vector<Frequency> QueryCounter::count_phrases() {
   if (query_of_.empty()) return {};
-  const double scan_time = kScanPerToken * static_cast<double>(index_.size().tokens);
+  const bool is_sifted = set_.phrases.symbols.size() <= PairSieve::kMostPairs;
+  const double scan_time =
+      (is_sifted ? kSiftPerToken : kWalkPerToken) * static_cast<double>(index_.size().tokens);
   const double time = look_up_time(index_, set_, scan_time);
   const bool scan_is_quicker = query_of_.size() > 1 && time > scan_time;
   const bool prefers_scan = scan_is_quicker || index_.resources().device == Device::kCuda;
@@ -114,8 +104,7 @@ std::vector<Frequency> QueryCounter::count_phrases() {
                                             : options_.method == CountMethod::kScan) {
     return scan();
   }
-  return look_up_phrases(index_, set_, options_.with_examples,
-                         time < kWorkThatRepaysThreads ? 1 : index_.segment_threads());
+  return look_up_phrases(index_, set_, options_.with_examples, index_.threads_for(time));
 }
 
 std::vector<Frequency> QueryCounter::scan() {
@@ -141,8 +130,7 @@ std::vector<Frequency> frequencies(OpenIndex& index, std::span<const std::string
   for (const std::string& query : queries) {
     counter.add(query);
     if (!counter.full() && &query != &queries.back()) continue;
-    const std::vector<Frequency> batch = counter.count();
-    all.insert(all.end(), batch.begin(), batch.end());
+    all.append_range(counter.count());
   }
   return all;
 }

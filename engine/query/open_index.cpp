@@ -1,6 +1,7 @@
 #include "engine/query/open_index.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -14,6 +15,11 @@ constexpr std::uint64_t kBytesPerCachedCount = 400;  // with the longest term
 constexpr std::uint64_t kCountsShare = 8;
 constexpr std::uint64_t kMostCachedCounts = 8'000'000;  // within a StringSet's limit
 constexpr std::uint64_t kTermsReadPerLookUp = 32;
+
+// In nanoseconds, for each document that may hold a phrase, from bench/phrases.py.
+constexpr double kTimePerRead = 3'000;
+constexpr double kTimePerToken = 3;
+constexpr double kTimePerInvertedDocument = 50;
 
 // A visit's documents, postings and dictionary, roughly.
 std::uint64_t bytes_to_visit(const SegmentEntry& entry) {
@@ -61,6 +67,19 @@ void OpenIndex::keep_count(std::string_view term, const TermCounts& counts) {
   budget_.used += kBytesPerCachedCount;
 }
 
+double OpenIndex::time_to_find(const Phrase& phrase) {
+  if (size().tokens == 0) return 0;
+  std::uint64_t candidates = size().documents;
+  for (const std::string& term : phrase) {
+    if (!analyzer_.is_stop_word(term)) candidates = std::min(candidates, counts(term).documents);
+  }
+  const auto tokens = static_cast<double>(size().tokens);
+  const double reading =
+      kTimePerRead + kTimePerToken * tokens / static_cast<double>(size().documents);
+  const double inverted = static_cast<double>(budget_.inverted_tokens) / tokens;
+  return static_cast<double>(candidates) * std::lerp(reading, kTimePerInvertedDocument, inverted);
+}
+
 std::span<const SegmentEntry> OpenIndex::segments() {
   if (!entries_) {
     entries_ = snapshot_.segments();
@@ -95,9 +114,9 @@ void OpenIndex::visit(std::uint32_t segment, const std::function<void(CachedSegm
 void OpenIndex::visit_each(std::span<const DocumentRef> documents,
                            const std::function<void(std::size_t, CachedSegment&)>& visitor) {
   std::vector<std::size_t> order(documents.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](std::size_t i) {
-    return std::uint64_t{documents[i].segment} << 32 | documents[i].document;
+    return std::pair(documents[i].segment, documents[i].document);
   });
   for (auto next = order.begin(); next != order.end();) {
     const std::uint32_t number = documents[*next].segment;
@@ -112,7 +131,7 @@ void OpenIndex::visit_each(std::span<const DocumentRef> documents,
 std::vector<std::string> OpenIndex::names(std::span<const DocumentRef> documents) {
   std::vector<std::string> names(documents.size());
   visit_each(documents, [&](std::size_t i, CachedSegment& segment) {
-    names[i] = namer_.name(segment.reader().name(documents[i].document), documents[i].run.input);
+    names[i] = segment.name(documents[i].document, namer_);
   });
   return names;
 }

@@ -12,6 +12,7 @@
 
 #include "engine/query/cached_segment.h"
 #include "engine/query/document_namer.h"
+#include "engine/query/phrase.h"
 #include "engine/query/string_set.h"
 #include "engine/resources.h"
 #include "engine/text/analyzer.h"
@@ -42,10 +43,18 @@ class OpenIndex {
   // Zeros for a term that does not occur.
   TermCounts counts(std::string_view term);
 
+  // A rough guess at the nanoseconds that one core takes to look the phrase up in every segment.
+  double time_to_find(const Phrase& phrase);
+
   std::span<const SegmentEntry> segments();
 
   // The threads that may each hold a segment at once.
   unsigned segment_threads();
+
+  // Those of them that a job of so many nanoseconds repays.
+  unsigned threads_for(double time) {
+    return time < kTimeThatRepaysThreads ? 1 : segment_threads();
+  }
 
   // After segments(), several threads may each visit a different one.
   void visit(std::uint32_t segment, const std::function<void(CachedSegment&)>& visitor);
@@ -58,6 +67,8 @@ class OpenIndex {
   std::vector<std::string> names(std::span<const DocumentRef> documents);
 
  private:
+  static constexpr double kTimeThatRepaysThreads = 2e6;
+
   void keep_count(std::string_view term, const TermCounts& counts);
 
   Snapshot snapshot_;

@@ -23,7 +23,7 @@ struct Candidate {
 // A phrase is never more frequent than one of its terms, and so never weighs more.
 std::vector<Candidate> candidates_in(std::vector<WeightedList*> lists, float least_weight) {
   std::ranges::sort(lists, {}, [](WeightedList* list) { return std::pair(list->size(), list); });
-  lists.erase(std::unique(lists.begin(), lists.end()), lists.end());
+  lists.erase(std::ranges::unique(lists).begin(), lists.end());
   std::vector<Candidate> candidates;
   WeightedList& rarest = *lists.front();
   for (std::size_t block = 0; block < rarest.blocks().size(); ++block) {
@@ -51,8 +51,9 @@ std::vector<Candidate> candidates_in(std::vector<WeightedList*> lists, float lea
 
 std::vector<Candidate> every_document(const SegmentReader& segment) {
   std::vector<Candidate> candidates(segment.documents().size());
-  for (DocId document = 0; document < candidates.size(); ++document)
+  for (DocId document = 0; document < candidates.size(); ++document) {
     candidates[document] = {document, 1};
+  }
   return candidates;
 }
 
@@ -94,18 +95,19 @@ std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
   std::vector<TermId> ids;
   std::vector<WeightedList*> lists;
   std::uint64_t rarest_count = tokens;
+  std::uint64_t most_reads = segment.reader().documents().size();
   for (const std::string& spelling : phrase) {
     SegmentTerm& term = segment.term(spelling, weigher);
     if (term.counts.count == 0) return {};
     ids.push_back(term.id);
     if (term.postings) lists.push_back(&*term.postings);
     rarest_count = std::min(rarest_count, term.counts.count);
+    most_reads = std::min(most_reads, term.counts.documents);
   }
 
-  if (segment.positions() != nullptr && rarest_count * ids.size() <= kMostStepsPerToken * tokens) {
-    std::vector<Posting> postings;
-    segment.positions()->find(ids, postings);
-    return postings;
+  const bool suits_positions = rarest_count * ids.size() <= kMostStepsPerToken * tokens;
+  if (Positions* positions = suits_positions ? segment.positions(most_reads) : nullptr) {
+    return positions->find(ids);
   }
   std::vector<Candidate> candidates = lists.empty()
                                           ? every_document(segment.reader())

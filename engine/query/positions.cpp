@@ -80,9 +80,9 @@ std::uint64_t Positions::bytes_for(const SegmentHeader& header) {
 }
 
 // A match is known by the position of its rarest term, and the others narrow the matches in turn.
-void Positions::find(std::span<const TermId> phrase, std::vector<Posting>& postings) {
+std::vector<Posting> Positions::find(std::span<const TermId> phrase) {
   std::vector<std::uint32_t> places(phrase.size());
-  std::iota(places.begin(), places.end(), 0);
+  std::ranges::iota(places, 0);
   std::ranges::sort(places, {}, [&](std::uint32_t place) { return of(phrase[place]).size(); });
   const std::uint32_t anchor = places.front();
   std::span<const std::uint32_t> matches = of(phrase[anchor]);
@@ -92,11 +92,11 @@ void Positions::find(std::span<const TermId> phrase, std::vector<Posting>& posti
     matches = {matches_.data(),
                keep_followed(matches, place - anchor, of(phrase[place]), matches_.data())};
   }
-  gather(matches, postings);
+  return gather(matches);
 }
 
-void Positions::gather(std::span<const std::uint32_t> matches,
-                       std::vector<Posting>& postings) const {
+std::vector<Posting> Positions::gather(std::span<const std::uint32_t> matches) const {
+  std::vector<Posting> postings;
   std::uint32_t end = 0;
   for (const std::uint32_t position : matches) {
     if (position >= end) {
@@ -107,6 +107,7 @@ void Positions::gather(std::span<const std::uint32_t> matches,
     }
     ++postings.back().frequency;
   }
+  return postings;
 }
 
 }  // namespace gpuidx

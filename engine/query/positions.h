@@ -21,13 +21,13 @@ class Positions {
     return {positions_.data() + starts_[id], starts_[id + 1] - starts_[id]};
   }
 
-  // Appends the documents that hold the phrase, each with how often.
-  void find(std::span<const TermId> phrase, std::vector<Posting>& postings);
+  // The documents that hold the phrase, each with how often.
+  std::vector<Posting> find(std::span<const TermId> phrase);
 
  private:
   static constexpr std::uint32_t kStrideBits = 8;
 
-  void gather(std::span<const std::uint32_t> matches, std::vector<Posting>& postings) const;
+  std::vector<Posting> gather(std::span<const std::uint32_t> matches) const;
 
   std::vector<std::uint32_t> starts_;  // of each id's positions, then of the end
   HugeArray<std::uint32_t> positions_;

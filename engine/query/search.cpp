@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <list>
+#include <ranges>
 #include <tuple>
 
 #include "engine/error.h"
@@ -17,7 +18,7 @@ namespace {
 
 constexpr double kLargestK1 = 1000;
 constexpr std::uint64_t kBytesPerNamedHit = 256;
-constexpr std::size_t kVisitsThatRepayThreads = 64;
+constexpr double kTimePerVisit = 30'000;  // nanoseconds, for one query in one segment
 
 struct BoostedClause {
   const Clause* clause;
@@ -60,6 +61,14 @@ Plan make_plan(OpenIndex& index, const Query& query, const Bm25& bm25) {
   return plan;
 }
 
+double time_to_search(OpenIndex& index, std::span<const Plan> plans) {
+  double time = kTimePerVisit * static_cast<double>(index.segments().size() * plans.size());
+  for (const BoostedClause& boosted : plans | std::views::join) {
+    if (boosted.clause->terms.size() > 1) time += index.time_to_find(boosted.clause->terms);
+  }
+  return time;
+}
+
 // One thread's share of a search.
 class SegmentSearch {
  public:
@@ -78,8 +87,9 @@ class SegmentSearch {
   // False if nothing in the segment can match.
   bool gather_lists(CachedSegment& segment, const Plan& plan, const TopHits& top) {
     float ceiling = 0;  // on any score, since no weight is over 1
-    for (const auto& [clause, boost] : plan)
+    for (const auto& [clause, boost] : plan) {
       ceiling += clause->role == ClauseRole::kExcluded ? 0 : boost;
+    }
     const float spare = ceiling - safe_floor(top, plan.size());
     if (spare < 0) return false;
 
@@ -143,8 +153,7 @@ std::vector<std::vector<Hit>> search(OpenIndex& index, std::span<const Query> qu
   if (std::ranges::all_of(plans, &Plan::empty)) return hits;
 
   const std::size_t segments = index.segments().size();
-  const bool is_small = segments * queries.size() < kVisitsThatRepayThreads;
-  const unsigned threads = is_small ? 1 : index.segment_threads();
+  const unsigned threads = index.threads_for(time_to_search(index, plans));
   std::vector<TopHits> tops(threads * queries.size(), TopHits(options.hits));
   std::atomic<std::uint32_t> next = 0;
   run_in_parallel(threads, threads, [&](std::size_t thread) {
