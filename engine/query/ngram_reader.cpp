@@ -70,8 +70,7 @@ std::span<const Ngram> NgramReader::next_ngrams() {
     rolling = rolling * kOdd + (code - code_of[ids[at - n]] * leaving_factor);
     run = (run + 1) * (code & kMayOccur);
     const std::size_t first = at + 1 - n;
-    ngrams_[size] = {static_cast<std::uint32_t>((rolling ^ rolling >> 32) * kOdd >> 32),
-                     static_cast<std::uint32_t>(first)};
+    ngrams_[size] = {(rolling ^ rolling >> 32) * kOdd, static_cast<std::uint32_t>(first)};
     size += static_cast<std::size_t>(run >= n) & (code_of[ids[first]] & kMayBegin) / kMayBegin;
   }
   rolling_ = rolling;

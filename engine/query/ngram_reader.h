@@ -13,7 +13,7 @@
 namespace gpuidx {
 
 struct Ngram {
-  std::uint32_t hash;   // of its terms' bytes, so the same in every segment
+  std::uint64_t hash;   // of its terms' bytes, so the same in every segment
   std::uint32_t first;  // in its document
 };
 

@@ -216,6 +216,8 @@ TEST(TopNgrams, EqualBruteForce) {
                            {3, 1'000'000, false, "", 2, kAmpleMemory},
                            {3, 40, true, "w3 w", 2, kScantMemory},
                            {4, 40, true, "w1", 1, kAmpleMemory},
+                           {6, 300, false, "w2", 1, kScantMemory},
+                           {6, 3000, true, "", 2, 8 * kScantMemory},
                            {20, 30, true, "", 2, 40 * kScantMemory}}) {
     Rows expected;
     for (const auto& [text, found] : sample().ngrams(test.n, test.with_stop_words)) {
