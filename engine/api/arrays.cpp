@@ -30,7 +30,7 @@ std::vector<std::string> Index::document_ids() const {
   DocumentNamer namer(snapshot());
   for_each_run(snapshot(), resources().working_memory(), [&](SegmentReader& segment) {
     const auto visit = [&](const Run& run) {
-      for (DocId document = run.first; document < run.first + run.documents; ++document) {
+      for (const DocId document : documents_in(run)) {
         ids.push_back(namer.name(segment.name(document), run.start.input));
       }
     };

@@ -21,6 +21,7 @@ target_sources(gpuidx_engine PRIVATE
   runs.cpp
   search.cpp
   snippet.cpp
+  speller.cpp
   stats.cpp
   string_set.cpp
   text_ranking.cpp

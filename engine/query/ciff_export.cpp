@@ -10,8 +10,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <ranges>
 #include <string>
+#include <utility>
 
 #include "engine/analyzer_options.h"
 #include "engine/error.h"
@@ -20,6 +23,7 @@
 #include "engine/query/whole_postings.h"
 #include "engine/text/analyzer.h"
 #include "engine/text/fold.h"
+#include "storage/byte_writer.h"
 #include "storage/merged_terms.h"
 
 namespace gpuidx {
@@ -31,22 +35,34 @@ constexpr std::uint64_t kLargestInt32 = std::numeric_limits<std::int32_t>::max()
 constexpr std::uint64_t kLongestList = 300'000'000;
 
 // Protocol Buffers' wire format. Fields with their default value are left out.
+enum WireType : std::uint8_t { kVarint, kFixed64, kDelimited };
+
+void put_tag(auto& out, unsigned field, WireType type) { put_varint(out, field << 3 | type); }
+
+void put_number(auto& out, unsigned field, std::uint64_t value) {
+  if (value == 0) return;
+  put_tag(out, field, kVarint);
+  put_varint(out, value);
+}
+
 class Message {
  public:
   Message& number(unsigned field, std::uint64_t value) {
-    if (value != 0) varint(field << 3 | kVarint).varint(value);
+    put_number(*this, field, value);
     return *this;
   }
 
   Message& real(unsigned field, double value) {
     if (value == 0) return *this;
-    varint(field << 3 | kFixed64)
-        .bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    put_tag(*this, field, kFixed64);
+    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
     return *this;
   }
 
   Message& text(unsigned field, std::string_view value) {
-    if (!value.empty()) varint(field << 3 | kDelimited).varint(value.size()).bytes_.append(value);
+    if (value.empty()) return *this;
+    put_tag(*this, field, kDelimited);
+    varint(value.size()).bytes_.append(value);
     return *this;
   }
 
@@ -57,16 +73,9 @@ class Message {
 
   void put(std::uint64_t byte, std::uint32_t /*width*/) { bytes_ += static_cast<char>(byte); }
 
-  Message& clear() {
-    bytes_.clear();
-    return *this;
-  }
-
   std::string_view bytes() const { return bytes_; }
 
  private:
-  enum WireType : std::uint8_t { kVarint, kFixed64, kDelimited };
-
   std::string bytes_;
 };
 
@@ -74,16 +83,24 @@ void write(const Message& message, Output& out) {
   out << Message().varint(message.bytes().size()).bytes() << message.bytes();
 }
 
-// Calls visit() with the bytes of each posting's field.
+// Calls visit() with the bytes of the postings' fields, some at a time. They are nearly all of the
+// file, so they are written directly.
 template <class Visit>
-void for_each_field(std::span<const Posting> postings, Visit visit) {
-  Message posting;
-  Message field;
+void for_each_piece(std::span<const Posting> postings, Visit visit) {
+  constexpr std::size_t kPostingsAtOnce = 256;
+  constexpr std::size_t kLongestField = 14;
+  std::array<char, kPostingsAtOnce * kLongestField> piece;
   DocId previous = 0;
-  for (const auto [document, frequency] : postings) {
-    posting.clear().number(1, document - previous).number(2, frequency);
-    visit(field.clear().text(4, posting.bytes()).bytes());
-    previous = document;
+  for (const auto some : postings | std::views::chunk(kPostingsAtOnce)) {
+    ByteCursor out{piece.data()};
+    for (const auto [document, frequency] : some) {
+      put_tag(out, 4, kDelimited);
+      char* const size = out.at++;
+      put_number(out, 1, document - std::exchange(previous, document));
+      put_number(out, 2, frequency);
+      *size = static_cast<char>(out.at - size - 1);
+    }
+    visit(std::string_view(piece.data(), out.at));
   }
 }
 
@@ -93,9 +110,9 @@ void write_list(std::string_view term, const TermCounts& counts, std::span<const
   Message head;
   head.text(1, term).number(2, counts.documents).number(3, counts.count);
   std::uint64_t size = head.bytes().size();
-  for_each_field(postings, [&](std::string_view bytes) { size += bytes.size(); });
+  for_each_piece(postings, [&](std::string_view bytes) { size += bytes.size(); });
   out << Message().varint(size).bytes() << head.bytes();
-  for_each_field(postings, [&](std::string_view bytes) { out << bytes; });
+  for_each_piece(postings, [&](std::string_view bytes) { out << bytes; });
 }
 
 void write_lists(const WholePostings& whole, const TermRange& range, Output& out) {
@@ -163,7 +180,7 @@ void write_documents(const Snapshot& index, std::uint64_t memory, Output& out) {
   std::uint64_t number = 0;
   for_each_run(index, memory, [&](SegmentReader& segment) {
     const auto write_run = [&](const Run& run) {
-      for (DocId document = run.first; document < run.first + run.documents; ++document) {
+      for (const DocId document : documents_in(run)) {
         const std::string name = valid_utf8(namer.name(segment.name(document), run.start.input));
         const std::uint32_t length = segment.documents()[document].length;
         write(Message().number(1, number++).text(2, name).number(3, length), out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "engine/query/runs.h"
 #include "kernels/common/parallel.h"
 
 namespace gpuidx {
@@ -13,7 +14,7 @@ Examples first_holding(CachedSegment& segment, TermId id) {
   Examples examples;
   for (const Run& run : segment.runs()) {
     std::size_t found = 0;
-    for (DocId document = run.first; document < run.first + run.documents; ++document) {
+    for (const DocId document : documents_in(run)) {
       if (found == Examples::kMost || !examples.is_open_to(run.start)) break;
       if (std::ranges::count(segment.reader().entries(document), id) == 0) continue;
       examples.offer(segment.ref(document));

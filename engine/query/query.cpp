@@ -154,8 +154,9 @@ std::string Query::caution() const {
   for (const Clause& word : stop_words) {
     if (has_nothing || word.role != ClauseRole::kOptional) ignored.insert(word.terms[0]);
   }
-  if (ignored.empty())
+  if (ignored.empty()) {
     return has_nothing ? "nothing was found, as the query has no word in it" : "";
+  }
   return fmt::format(
       "{} stop words ({}), which the index keeps no postings for; put them in a quoted phrase, "
       "count them with `gpuidx freq`, or build with --stopwords none",

@@ -55,7 +55,7 @@ void for_each_topic(const std::string& path, bool with_operators, Analyzer& anal
     }
     const std::string_view id = trim(line.substr(0, tab));
     const std::string_view field = trim(line.substr(tab + 1));
-    if (field.find('\t') != kNowhere) {
+    if (field.contains('\t')) {
       refuse(path, number, "there is a third column; keep only the topic's id and its query");
     }
     Topic topic{unquoted(id), {}};

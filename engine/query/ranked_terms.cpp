@@ -1,8 +1,10 @@
 #include "engine/query/ranked_terms.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -30,11 +32,11 @@ class Shortlist {
     bytes_ += 1 + term.size();
     ++size_;
     if (size_ / 2 >= std::max(wanted_, kFewTerms)) keep_best(wanted_);
-    // Sorting takes a second copy of the entries. The arrays never shrink, so their peaks count.
+    // Sorting takes up to half as much again. The arrays never shrink, so their peaks count.
     peak_size_ = std::max(peak_size_, size_);
     peak_bytes_ = std::max(peak_bytes_, bytes_);
     const bool is_growing = size_ == peak_size_ || bytes_ == peak_bytes_;
-    if (is_growing && 2 * sizeof(Entry) * peak_size_ + peak_bytes_ > memory_) {
+    if (is_growing && sizeof(Entry) / 2 * 3 * peak_size_ + peak_bytes_ > memory_) {
       keep_best(std::max<std::uint64_t>(size_ / 2, 1));
     }
   }
@@ -42,23 +44,24 @@ class Shortlist {
   // Visits the terms in order, as long as `visit` returns true.
   template <class Visit>
   void drain(Visit visit) {
+    // Most terms are rare, and a counting sort leaves only the others to compare.
     const std::span entries(entries_.data(), size_);
-    // Most terms are rare, so this first step leaves little to compare.
-    std::span<Entry> rest = entries;
-    for (std::uint64_t least = 1; least <= kRareCount; ++least) {
-      const auto rare = std::ranges::stable_partition(
-          rest, [least](const Entry& entry) { return entry.counts.count > least; });
-      rest = rest.first(rest.size() - rare.size());
-    }
-    std::ranges::stable_sort(rest, std::greater(), [](const Entry& e) { return e.counts.count; });
-    for (const Entry& entry : entries) {
-      if (!visit(term_of(entry), entry.counts)) return;
+    const auto bin_of = [](const Entry& e) { return kCommon - std::min(e.counts.count, kCommon); };
+    std::array<std::size_t, kCommon + 2> next{};
+    for (const Entry& entry : entries) ++next[bin_of(entry) + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    std::vector<const Entry*> order(size_);
+    for (const Entry& entry : entries) order[next[bin_of(entry)]++] = &entry;
+    std::ranges::stable_sort(std::span(order).first(next[0]), std::greater(),
+                             [](const Entry* entry) { return entry->counts.count; });
+    for (const Entry* entry : order) {
+      if (!visit(term_of(*entry), entry->counts)) return;
     }
   }
 
  private:
   static constexpr std::uint64_t kFewTerms = 256;
-  static constexpr std::uint64_t kRareCount = 3;
+  static constexpr std::uint64_t kCommon = 255;
 
   struct Entry {
     TermCounts counts;

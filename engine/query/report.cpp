@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <ranges>
 
 #include "engine/analyzer_options.h"
@@ -21,7 +22,7 @@ constexpr std::string_view kNoSegments = "The index was built with --counts-only
 std::string escaped(std::string_view text) {
   std::string html;
   for (const char c : valid_utf8(text)) {
-    if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
+    if (std::string_view("&<>\"'").contains(c)) {
       html += fmt::format("&#{};", static_cast<int>(c));
     } else {
       html += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
@@ -37,9 +38,7 @@ double percent(std::uint64_t part, std::uint64_t whole) {
 }
 
 std::uint64_t total_of(const Histogram& histogram) {
-  std::uint64_t total = 0;
-  for (const auto& [value, things] : histogram) total += things;
-  return total;
+  return std::ranges::fold_left(histogram | std::views::values, std::uint64_t{0}, std::plus());
 }
 
 std::uint64_t median_of(const Histogram& histogram) {
@@ -155,7 +154,7 @@ std::string record_section(const CorpusProfile& profile, const CorpusSize& size)
   for (const auto& [reason, count] : account.skipped) {
     rows.push_back(row_with_share("skipped: " + reason, count, account.read));
   }
-  std::sort(rows.begin() + 1, rows.end(), [](const Row& a, const Row& b) {
+  std::ranges::sort(rows | std::views::drop(1), [](const Row& a, const Row& b) {
     return a.count != b.count ? a.count > b.count : a.name < b.name;
   });
   std::string body = table("Outcome", "Records", "Share", rows);

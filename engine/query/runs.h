@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,10 @@ namespace gpuidx {
 
 // Throws FileError if the index has counts only, and so cannot do `task`.
 void require_segments(const Snapshot& index, std::string_view task);
+
+inline auto documents_in(const Run& run) {
+  return std::views::iota(run.first, run.first + run.documents);
+}
 
 // What to do with the runs of one segment, and the memory that it holds for that.
 struct SegmentVisitor {

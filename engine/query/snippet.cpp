@@ -32,8 +32,9 @@ std::vector<Sought> sought_by(OpenIndex& index, const Query& query) {
   std::vector<Sought> sought;
   for (const Phrase& phrase : phrases) {
     double boost = 0;
-    for (const auto& term : phrase)
+    for (const auto& term : phrase) {
       boost += Bm25().boost(index.size(), index.counts(term).documents);
+    }
     sought.push_back({phrase, 1 + std::llround(1000 * boost)});
   }
   return sought;
@@ -89,8 +90,8 @@ std::size_t first_term(std::span<const Match> window, std::size_t terms) {
 }
 
 Snippet make_snippet(CachedSegment& segment, DocId document, std::span<const Sought> sought) {
-  std::vector<TermId> terms;
-  std::ranges::remove_copy(segment.reader().entries(document), std::back_inserter(terms), kLineEnd);
+  std::vector<TermId> terms(std::from_range, segment.reader().entries(document));
+  std::erase(terms, kLineEnd);
   const std::vector<Match> matches = find_matches(segment, terms, sought);
   const std::size_t first = first_term(best_window(matches, sought), terms.size());
   const std::size_t end = std::min(first + kSnippetTerms, terms.size());

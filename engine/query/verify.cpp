@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <stdexcept>
@@ -51,7 +52,7 @@ class Verifier {
     const std::map<SegmentId, TableFile> files = index_.segment_files();
     const std::vector<std::string>& stop_words = index_.commit().settings.analyzer.stop_words;
     const auto is_stop_word = [&](std::string_view term) {
-      return std::binary_search(stop_words.begin(), stop_words.end(), term);
+      return std::ranges::binary_search(stop_words, term, std::less());
     };
     run_in_parallel(segments.size(), threads_, [&](std::size_t i) {
       const auto file = files.find(segments[i].id);
@@ -61,8 +62,9 @@ class Verifier {
         const std::lock_guard lock(mutex_);
         segments_size_ += segments[i].size;
         segments_digest_.sum += found.terms.sum;
-        for (const auto& [input, count] : found.documents_by_input)
+        for (const auto& [input, count] : found.documents_by_input) {
           documents_by_input_[input] += count;
+        }
       });
     });
   }

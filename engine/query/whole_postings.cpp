@@ -70,7 +70,7 @@ void WholePostings::for_each_segment(const SegmentVisitor& visit) const {
     SegmentReader segment(index_.segment_table(), segments_[i], Access::kScan);
     std::vector<std::uint64_t> numbers(segment.documents().size());
     for (const auto& [run, number] : runs_[i]) {
-      std::iota(numbers.begin() + run.first, numbers.begin() + run.first + run.documents, number);
+      std::ranges::iota(std::span(numbers).subspan(run.first, run.documents), number);
     }
     visit(segment, numbers);
   }

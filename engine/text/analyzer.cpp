@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <libstemmer.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <new>
@@ -38,7 +39,15 @@ std::vector<std::string> english_stop_words() {
 Analyzer::Analyzer(AnalyzerSettings settings)
     : settings_(std::move(settings)),
       stop_words_(settings_.stop_words.begin(), settings_.stop_words.end()),
-      stemmer_(new_stemmer(settings_.stemmer), sb_stemmer_delete) {}
+      stemmer_(new_stemmer(settings_.stemmer), sb_stemmer_delete) {
+  for (const std::string_view word : stop_words_) {
+    longest_stop_word_ = std::max(longest_stop_word_, word.size());
+  }
+}
+
+bool Analyzer::is_stop_word(std::string_view term) const {
+  return term.size() <= longest_stop_word_ && stop_words_.contains(term);
+}
 
 TokenRules Analyzer::rules() const {
   const bool whitespace = settings_.tokenizer == Tokenizer::kWhitespace;

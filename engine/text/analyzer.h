@@ -26,7 +26,7 @@ class Analyzer {
 
   const AnalyzerSettings& settings() const { return settings_; }
   TokenRules rules() const;
-  bool is_stop_word(std::string_view term) const { return stop_words_.contains(term); }
+  bool is_stop_word(std::string_view term) const;
 
   // A token's term, or nothing if it is too long. The view lasts until the next call.
   std::optional<std::string_view> term_of(std::string_view token);
@@ -44,6 +44,7 @@ class Analyzer {
 
   AnalyzerSettings settings_;
   std::unordered_set<std::string_view> stop_words_;  // views of settings_
+  std::size_t longest_stop_word_ = 0;
   std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
   std::string folded_;
   std::string terminated_;

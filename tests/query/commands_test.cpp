@@ -1,12 +1,19 @@
-// freq, top --ngram, compare, export --format ciff and report, as a user runs them.
+// freq, top --ngram, compare, export, tokenize and report, as a user runs them.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
+#include <cstdio>
 #include <map>
+#include <memory>
 
 #include "engine/query/ciff_export.h"
+#include "engine/query/token_export.h"
+#include "engine/query/tokenize_lines.h"
 #include "kernels/common/byte_reader.h"
 #include "tests/query/sample.h"
+#include "tests/reference/random_text.h"
+#include "tests/reference/words.h"
 
 namespace gpuidx::test {
 namespace {
@@ -167,6 +174,46 @@ TEST(Ciff, HoldsEveryPostingWhateverTheSegmentsAndTheMemory) {
     ASSERT_EQ(record.numbers[3], lengths[i]);
   }
   EXPECT_TRUE(in.empty());
+}
+
+TEST(ExportTokens, IsTheSameWhateverTheSegmentsAndTheMemory) {
+  const auto exported = [](const std::string& index, std::uint64_t memory) {
+    const std::string path = scratch_path("tokens");
+    Output out(path);
+    write_tokens(Snapshot(index), memory, out);
+    out.commit();
+    return read_file(path);
+  };
+  const std::string whole = exported(Sample::large().indexes[0], 1 << 30);
+  for (const std::uint64_t memory : {1, 100 << 10, 1 << 30}) {
+    EXPECT_TRUE(exported(Sample::large().indexes[2], memory) == whole) << memory;
+  }
+}
+
+TEST(TokenizeLines, EqualsTheReferenceWhateverTheMemory) {
+  const AnalyzerSettings settings{Tokenizer::kUnicode, false, "english", {"the"}};
+  reference::RandomText random(1);
+  std::string text;
+  std::string expected;
+  for (int number = 0; text.size() < 300'000; ++number) {
+    std::string line = random.text(number % 7 * 20);
+    std::erase_if(line, [](char c) { return c == '\r' || c == '\n'; });
+    Words terms;
+    for (const std::string_view token : reference::tokens(line, settings.tokenizer)) {
+      if (const auto term = reference::term(token, settings)) terms.push_back(*term);
+    }
+    text += line + std::array{"\r", "\r\n", "\n"}[number % 3];
+    expected += joined(terms) + '\n';
+  }
+  const std::string input = write_file("text", text);
+  for (const std::uint64_t memory : {400 << 10, 1 << 30}) {
+    const std::unique_ptr<FILE, int (*)(FILE*)> in(std::fopen(input.c_str(), "r"), std::fclose);
+    const std::string path = scratch_path("terms");
+    Output out(path);
+    tokenize_lines(fileno(in.get()), settings, memory, false, out);
+    out.commit();
+    EXPECT_TRUE(read_file(path) == expected) << memory;
+  }
 }
 
 TEST(Report, KeepsTheCorpusAsTextAndSaysWhatWasSkipped) {
