@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <sstream>
@@ -113,7 +114,9 @@ Command::Run parse_command_line(std::span<const Command> commands, int argc, cha
     CLI::App* subcommand = parent->add_subcommand(name.substr(space + 1), command.summary);
     subcommand->group("Commands");
     subcommand->footer(std::string("Example:\n  ") + command.example);
-    if (command.define == nullptr) continue;
+    // Defining every command's options would take a tenth of a query's time.
+    const bool may_be_named = std::ranges::contains(argv, argv + argc, subcommand->get_name());
+    if (command.define == nullptr || !may_be_named) continue;
     const bool is_shared = command.ranks == Ranks::kAll;
     Arguments arguments(*subcommand, is_shared ? cluster : Cluster::alone());
     const Command::Run run = command.define(arguments);
