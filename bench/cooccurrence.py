@@ -81,7 +81,7 @@ def main() -> None:
     print_table(
         f"{ours.nnz:,} co-occurrences of {len(words):,} words, window {options.window}",
         ["", "Seconds", "Peak MB"],
-        ([name, f"{c.seconds:.2f}", f"{c.peak_bytes / 1e6:.0f}"] for name, c in costs.items()),
+        ([name, f"{c.seconds:.2f}", c.peak_mb] for name, c in costs.items()),
     )
     at_most("Relative difference from Stanford's values", difference, TOLERANCE, "{:.0e}")
     share = costs["gpuidx"].seconds / costs["Stanford cooccur"].seconds

@@ -55,7 +55,7 @@ class Row:
             f"{self.job.usual_bytes / 1e6:g}",
             *(figure(cost.seconds * 1e3) for cost in (self.tiny, *self.ours)),
             f"{self.growth:.1f}",
-            " / ".join(f"{cost.peak_bytes / 1e6:.0f}" for cost in self.ours),
+            " / ".join(f"{cost.peak_mb}" for cost in self.ours),
             self.job.peer if self.theirs else "",
             " / ".join(f"{figure(lead)}x" for lead in self.leads),
         ]

@@ -70,7 +70,7 @@ def compare(bench: Workbench, corpus: Corpus, shards: int, runs: int) -> None:
                 name,
                 f"{folder_bytes(inputs[name]) / 1e6:.0f}",
                 f"{cost.speed(corpus.text_bytes):.0f}",
-                f"{cost.peak_bytes / 1e6:.0f}",
+                cost.peak_mb,
             ]
             for name, cost in costs.items()
         ),

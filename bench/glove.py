@@ -51,7 +51,7 @@ def compare_speed(trainers: Trainers, runs: int) -> None:
         f"GloVe, dimension {trainers.dimension}, {trainers.epochs} epochs of {records:,} records",
         ["", "Seconds", "M records/s", "Peak MB"],
         (
-            [name, f"{c.seconds:.1f}", f"{millions / c.seconds:.1f}", c.peak_bytes // 10**6]
+            [name, f"{c.seconds:.1f}", f"{millions / c.seconds:.1f}", c.peak_mb]
             for name, c in costs.items()
         ),
     )

@@ -1,29 +1,18 @@
 """Builds the same corpora with gpuidx, SQLite FTS5, Lucene and Tantivy."""
 
 import argparse
-import sys
 from functools import partial
 from pathlib import Path
 
 from bench.corpus import Corpus, add_corpus_options, find_corpora
 from bench.measure import Command, Cost, build_cost, folder_bytes, interleave, latency, run
-from bench.peers.lucene import compile_lucene_peer
+from bench.peers.engines import find_program
 from bench.report import at_least, at_most, print_table
-from bench.workbench import ROOT, Workbench, make_parser, open_workbench
+from bench.workbench import Workbench, make_parser, open_workbench
 
 ENGINES = ["gpuidx", "fts5", "lucene", "tantivy"]
 MAX_INDEX_SHARE = {"web": 0.38, "prose": 0.45}
 QUERY_RUNS = 11
-
-
-def find_program(engine: str, bench: Workbench) -> Command:
-    if engine == "gpuidx":
-        return bench.gpuidx()
-    if engine == "fts5":
-        return [bench.programs / "fts5_peer"]
-    if engine == "lucene":
-        return compile_lucene_peer(bench)
-    return [sys.executable, ROOT / "bench/peers/tantivy_peer.py"]
 
 
 def compare(
@@ -55,7 +44,7 @@ def compare(
                 name,
                 f"{built.speed(text_bytes):.0f}",
                 f"{built.seconds / builds[first].seconds:.2f}x",
-                f"{built.peak_bytes / 1e6:.0f}",
+                built.peak_mb,
                 f"{shares[name]:.1%}",
                 f"{queries[name].seconds * 1e3:.1f}",
                 f"{int(run(freq(name)).stdout.split()[-1]):,} documents",
@@ -69,7 +58,7 @@ def compare(
     if peers := [built.seconds for name, built in builds.items() if name != "gpuidx"]:
         lead = min(peers) / builds["gpuidx"].seconds
         at_least("Speed against the fastest peer", lead, 4 if corpus.name == "multi" else 5)
-    at_most("Peak memory", builds["gpuidx"].peak_bytes / 1e6, 1000, "{:.0f} MB")
+    at_most("Peak memory", builds["gpuidx"].peak_mb, 1000, "{:.0f} MB")
     if corpus.name in MAX_INDEX_SHARE:
         at_most("Index size", shares["gpuidx"], MAX_INDEX_SHARE[corpus.name], "{:.1%}")
     at_most("One-word freq", queries["gpuidx"].seconds * 1e3, 15, "{:.1f} ms")

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
+from bench.events import write_events
 from bench.measure import Command, cost, interleave, run
 from bench.peers.opennlp import compile_opennlp_peer
 from bench.report import at_least, print_table, require
@@ -16,7 +15,6 @@ MIN_SPEEDUP = 5
 MIN_SCALING = 1.7
 MARGIN = 1.0  # points of accuracy below fastText's
 PRINTED_PRECISION = 1e-6
-VOCABULARY = 50_000
 FASTTEXT_SETTINGS: dict[str, Command] = {
     "fastText, defaults": [],
     "fastText, bigrams": ["-wordNgrams", 2],
@@ -24,17 +22,6 @@ FASTTEXT_SETTINGS: dict[str, Command] = {
 }
 
 Answers = list[tuple[str, float]]
-
-
-def write_events(path: Path, count: int, features: int, labels: int, seed: int) -> Path:
-    """Each slot of an event draws a word by Zipf's law, and the label shifts a third of them."""
-    random = np.random.default_rng(seed)
-    label = random.integers(labels, size=(count, 1))
-    words = (VOCABULARY ** random.random((count, features))).astype(int)
-    words += label * (random.random((count, features)) < 1 / 3)
-    layout = "L%d " + " ".join(f"slot{slot}=w%d" for slot in range(features))
-    np.savetxt(path, np.hstack([label, words]), fmt=layout)
-    return path
 
 
 def answers_of(command: Command) -> Answers:
@@ -85,7 +72,7 @@ def compare_speed(trainers: Trainers, options: argparse.Namespace) -> None:
         f"100 iterations, {options.events:,} events of {shape[0]} features, {shape[1]} labels",
         ["", "Threads", "Seconds", "Peak MB"],
         (
-            [name, threads, f"{c.seconds:.2f}", c.peak_bytes // 10**6]
+            [name, threads, f"{c.seconds:.2f}", c.peak_mb]
             for name, costs in (("gpuidx", ours), ("OpenNLP", theirs))
             for threads, c in costs.items()
         ),

@@ -30,6 +30,10 @@ class Cost:
         """In MB/s."""
         return text_bytes / 1e6 / self.seconds
 
+    @property
+    def peak_mb(self) -> int:
+        return round(self.peak_bytes / 1e6)
+
 
 def words(command: Command) -> list[str]:
     return [str(argument) for argument in command]

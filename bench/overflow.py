@@ -18,7 +18,7 @@ def main() -> None:
             "vocab": int(bench.ask("vocab", index).split()[1]),
             "stats": bench.stats(index)["tokens"],
         }
-    cost = f"{built.seconds:.1f} s and {built.peak_bytes / 1e6:.0f} MB"
+    cost = f"{built.seconds:.1f} s and {built.peak_mb} MB"
     print_table(f"One word {options.count} times, built in {cost}", ["", "Count"], counts.items())
     require(set(counts.values()) == {options.count}, "a count is wrong")
 

@@ -39,7 +39,7 @@ def measure(bench: Workbench, corpus: Corpus, options: argparse.Namespace) -> No
     print_table(
         f"Phrases in {corpus.name}, on {bench.threads} threads",
         ["", "Seconds", "Peak MB"],
-        ([name, f"{c.seconds:.2f}", f"{c.peak_bytes / 1e6:.0f}"] for name, c in costs.items()),
+        ([name, f"{c.seconds:.2f}", c.peak_mb] for name, c in costs.items()),
     )
     at_most(listed, costs[listed].seconds, 1.5, "{:.2f} s")
 

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import gpuidx
 from bench.corpus import Corpus, add_corpus_options, find_corpora
-from bench.measure import Cost, interleave, run
+from bench.measure import Cost, call_cost, interleave, run
 from bench.report import at_least, at_most, print_table, require
 from bench.training_corpus import add_training_corpus_options, find_training_corpus
 from bench.workbench import Workbench, make_parser, open_workbench
@@ -48,9 +48,7 @@ class Race:
                 self.answers.pop(name, None)
                 shutil.rmtree(self.index, ignore_errors=True)
                 os.sync()
-                start = time.perf_counter()
-                self.answers[name] = jobs[name]()
-                return Cost(time.perf_counter() - start)
+                return call_cost(lambda: self.answers.setdefault(name, jobs[name]()))
 
             return job
 

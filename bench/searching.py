@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from bench.corpus import Corpus, add_corpus_options, find_corpora
-from bench.indexing import find_program
 from bench.measure import Command, run
+from bench.peers.engines import find_program
 from bench.phrase_sample import draw_phrases
 from bench.report import at_most, print_table, require
 from bench.workbench import Workbench, make_parser, open_workbench, size

@@ -61,7 +61,7 @@ def compare_speed(trainers: Trainers, model: str, runs: int) -> None:
         f"{model}, dimension {trainers.dimension}, {words / 1e6:g} M words",
         ["", "Seconds", "M words/s", "Peak MB"],
         (
-            [name, f"{c.seconds:.2f}", f"{words / c.seconds / 1e6:.2f}", c.peak_bytes // 10**6]
+            [name, f"{c.seconds:.2f}", f"{words / c.seconds / 1e6:.2f}", c.peak_mb]
             for name, c in costs.items()
         ),
     )

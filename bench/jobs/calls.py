@@ -16,6 +16,7 @@ import gpuidx
 from bench.jobs.commands import LANGUAGE_BYTES, SLOW_BYTES, WINDOW
 from bench.jobs.job import Job, Prepare
 from bench.jobs.sample import Sample, read_lines
+from bench.peers.engines import find_program
 from bench.peers.tantivy_peer import make_query
 
 T = TypeVar("T")
@@ -94,8 +95,8 @@ def search_job(kind: str, layout: str) -> Job:
         return for_each(index(s).search, [layout.format(query) for query in s.queries()])
 
     def theirs(s: Sample) -> Call:
-        peer: list[Any] = [sys.executable, "-m", "bench.peers.tantivy_peer", "build"]
-        folder = s.kept("tantivy", lambda to: [*peer, s.documents_jsonl, to, s.bench.threads])
+        build = [*find_program("tantivy", s.bench), "build", s.documents_jsonl]
+        folder = s.kept("tantivy", lambda to: [*build, to, s.bench.threads])
         opened = tantivy.Index.open(str(folder))
         searcher = opened.searcher()
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from bench.corpus import Corpus
-from bench.maxent import write_events
+from bench.events import write_events
 from bench.measure import Argument, Command, run
 from bench.phrase_sample import draw_phrases
 from bench.workbench import Workbench
