@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::uint64_t kCursorBytes = 32 << 10;
 
-// Fetching and searching one document takes about as long as inverting this many.
-constexpr std::uint64_t kInversionsPerRead = 3;
 // Looking a term or a name up in the file takes about as long as loading this many.
 constexpr std::uint64_t kTermsPerLookUp = 80;
 constexpr std::uint64_t kNamesPerLookUp = 30;
@@ -89,14 +87,20 @@ const TermsById& CachedSegment::spellings() {
   return *spellings_;
 }
 
-Positions* CachedSegment::positions(std::uint64_t spared_reads) {
-  const std::uint64_t reads = documents_read_ + std::min(spared_reads, documents_read_);
-  const bool is_repaid = reads * kInversionsPerRead > reader_.documents().size();
-  if (!positions_ && is_repaid && try_to_charge(Positions::bytes_for(reader_.header()))) {
-    positions_.emplace(reader_);
-    budget_.inverted_tokens += reader_.header().size.tokens;
-  }
+void CachedSegment::count_reads(std::uint64_t documents) {
+  documents_read_ += documents;
+  budget_.documents_read += documents;
+}
+
+Positions* CachedSegment::positions() {
+  if (documents_read_ * kInversionsPerRead > reader_.documents().size()) invert();
   return positions_ ? &*positions_ : nullptr;
+}
+
+void CachedSegment::invert() {
+  if (positions_ || !try_to_charge(Positions::bytes_for(reader_.header()))) return;
+  positions_.emplace(reader_);
+  budget_.inverted_tokens += reader_.header().size.tokens;
 }
 
 void CachedSegment::trim() {

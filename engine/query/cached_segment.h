@@ -19,10 +19,11 @@
 
 namespace gpuidx {
 
-// The memory that the segments of one open index share.
+// The memory that the segments of one open index share, and what they have done with it.
 struct CacheBudget {
   const std::uint64_t limit;
   std::atomic<std::uint64_t> used = 0;
+  std::atomic<std::uint64_t> documents_read = 0;   // for want of positions
   std::atomic<std::uint64_t> inverted_tokens = 0;  // of the segments that hold their positions
 
   bool is_exceeded() const { return used > limit; }
@@ -39,6 +40,9 @@ struct SegmentTerm {
 // done, if there is room. For one thread at a time, and of no use after an exception.
 class CachedSegment {
  public:
+  // Fetching and searching one document takes about as long as inverting this many.
+  static constexpr std::uint64_t kInversionsPerRead = 3;
+
   CachedSegment(const Table& segments, const SegmentEntry& entry, std::uint32_t number,
                 CacheBudget& budget);
   CachedSegment(const CachedSegment&) = delete;
@@ -58,11 +62,11 @@ class CachedSegment {
   const TermsById& spellings();
 
   // Says that so many documents were searched for a phrase.
-  void count_reads(std::uint64_t documents) { documents_read_ += documents; }
+  void count_reads(std::uint64_t documents);
 
-  // Null until enough have been. The reads that they would spare count too, but only as far as
-  // there have been as many, so that a process that asks once never pays for them.
-  Positions* positions(std::uint64_t spared_reads = 0);
+  // Null until enough have been, and then unless there is room.
+  Positions* positions();
+  void invert();
 
   // Forgets the terms if the budget is exceeded.
   void trim();

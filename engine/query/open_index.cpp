@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/common/parallel.h"
+
 namespace gpuidx {
 namespace {
 
@@ -65,6 +67,15 @@ void OpenIndex::keep_count(std::string_view term, const TermCounts& counts) {
   if (counted_.add(term) < counts_.size()) return;
   counts_.push_back(counts);
   budget_.used += kBytesPerCachedCount;
+}
+
+void OpenIndex::prepare_for_phrases() {
+  // Sooner than a segment would by itself, since the threads share the work.
+  if (2 * budget_.documents_read * CachedSegment::kInversionsPerRead <= size().documents) return;
+  budget_.documents_read = 0;
+  run_in_parallel(segments().size(), segment_threads(), [&](std::size_t number) {
+    if (cached_[number]) visit(number, &CachedSegment::invert);
+  });
 }
 
 double OpenIndex::time_to_find(const Phrase& phrase) {

@@ -43,6 +43,10 @@ class OpenIndex {
   // Zeros for a term that does not occur.
   TermCounts counts(std::string_view term);
 
+  // To call before phrases are looked up. Once earlier ones have repaid it, it inverts as many
+  // segments as fit, on all the threads; left alone, each would do so in some query of its own.
+  void prepare_for_phrases();
+
   // A rough guess at the nanoseconds that one core takes to look the phrase up in every segment.
   double time_to_find(const Phrase& phrase);
 

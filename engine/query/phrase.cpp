@@ -95,18 +95,16 @@ std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
   std::vector<TermId> ids;
   std::vector<WeightedList*> lists;
   std::uint64_t rarest_count = tokens;
-  std::uint64_t most_reads = segment.reader().documents().size();
   for (const std::string& spelling : phrase) {
     SegmentTerm& term = segment.term(spelling, weigher);
     if (term.counts.count == 0) return {};
     ids.push_back(term.id);
     if (term.postings) lists.push_back(&*term.postings);
     rarest_count = std::min(rarest_count, term.counts.count);
-    most_reads = std::min(most_reads, term.counts.documents);
   }
 
   const bool suits_positions = rarest_count * ids.size() <= kMostStepsPerToken * tokens;
-  if (Positions* positions = suits_positions ? segment.positions(most_reads) : nullptr) {
+  if (Positions* positions = suits_positions ? segment.positions() : nullptr) {
     return positions->find(ids);
   }
   std::vector<Candidate> candidates = lists.empty()

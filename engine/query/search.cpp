@@ -61,12 +61,15 @@ Plan make_plan(OpenIndex& index, const Query& query, const Bm25& bm25) {
   return plan;
 }
 
-double time_to_search(OpenIndex& index, std::span<const Plan> plans) {
+// Returns the threads that the plans repay.
+unsigned prepare_for(OpenIndex& index, std::span<const Plan> plans) {
   double time = kTimePerVisit * static_cast<double>(index.segments().size() * plans.size());
   for (const BoostedClause& boosted : plans | std::views::join) {
-    if (boosted.clause->terms.size() > 1) time += index.time_to_find(boosted.clause->terms);
+    if (boosted.clause->terms.size() == 1) continue;
+    index.prepare_for_phrases();
+    time += index.time_to_find(boosted.clause->terms);
   }
-  return time;
+  return index.threads_for(time);
 }
 
 // One thread's share of a search.
@@ -153,7 +156,7 @@ std::vector<std::vector<Hit>> search(OpenIndex& index, std::span<const Query> qu
   if (std::ranges::all_of(plans, &Plan::empty)) return hits;
 
   const std::size_t segments = index.segments().size();
-  const unsigned threads = index.threads_for(time_to_search(index, plans));
+  const unsigned threads = prepare_for(index, plans);
   std::vector<TopHits> tops(threads * queries.size(), TopHits(options.hits));
   std::atomic<std::uint32_t> next = 0;
   run_in_parallel(threads, threads, [&](std::size_t thread) {

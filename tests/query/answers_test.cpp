@@ -187,6 +187,17 @@ TEST(Frequencies, EqualBruteForceByEveryMethod) {
   }
 }
 
+TEST(Frequencies, OneQueryInvertsNothingButTheNextMay) {
+  OpenIndex index = open(sample().indexes[2], kAmpleMemory, 3);
+  const Occurrences expected = sample().find({"the", "the"});
+  const double cold_time = index.time_to_find({"the", "the"});
+  for (int asked = 0; asked < 2; ++asked) {
+    const std::vector<Frequency> found = frequencies(index, std::vector<std::string>{"the the"});
+    EXPECT_EQ(found[0].counts, (TermCounts{expected.count, expected.documents.size()}));
+    EXPECT_EQ(index.time_to_find({"the", "the"}) < cold_time, asked == 1);
+  }
+}
+
 TEST(Frequencies, ALongListTakesOnePassAndAFewPhrasesNone) {
   OpenIndex index = open(sample().indexes[1], kAmpleMemory);
   QueryCounter counter(index);
