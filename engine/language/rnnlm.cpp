@@ -114,9 +114,10 @@ RnnlmSummary train_rnnlm(const Snapshot& index, const RnnlmOptions& options,
   };
   const std::uint64_t memory = resources.working_memory();
   require_model_fits(vocabulary.size(), plan.shape.hidden, bytes, memory, "--memory", "--hidden");
-  const Corpus corpus(
-      index, vocabulary, Boundary::kLine, temporary_folder(options.temp_dir, training.output),
-      memory - bytes(vocabulary.size(), plan.shape.hidden) + kLeastTextMemory, vocabulary.size());
+  const Corpus corpus(index, vocabulary, Boundary::kLine,
+                      temporary_folder(options.temp_dir, training.output),
+                      memory - bytes(vocabulary.size(), plan.shape.hidden) + kLeastTextMemory,
+                      vocabulary.size(), Cluster::alone(), threads);
 
   const std::vector<std::uint64_t> counts = count_words(vocabulary, corpus);
   const RnnlmJob job{options, plan, corpus, counts, valid, device.gpu, threads};

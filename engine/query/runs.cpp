@@ -35,15 +35,11 @@ void require_segments(const Snapshot& index, std::string_view task) {
                   index.folder().string(), task));
 }
 
-RunWalk::RunWalk(const Snapshot& index, std::uint64_t memory, OpenVisitor open_visitor)
-    : RunWalk(index, index.segments(), memory, std::move(open_visitor)) {}
-
-RunWalk::RunWalk(Snapshot index, std::vector<SegmentEntry> entries, std::uint64_t memory,
-                 OpenVisitor open_visitor)
+RunWalk::RunWalk(Snapshot index, std::uint64_t memory, OpenVisitor open_visitor)
     : index_(std::move(index)),
       memory_(memory),
       open_visitor_(std::move(open_visitor)),
-      entries_(std::move(entries)) {
+      entries_(index_.segments()) {
   for (std::size_t i = 0; i < entries_.size(); ++i) pending_.emplace(entries_[i].first, Pending{i});
 }
 

@@ -33,10 +33,7 @@ using OpenVisitor = std::function<SegmentVisitor(SegmentReader&)>;
 // Visits the runs in order. Segments that interleave stay open together, as `memory` allows.
 class RunWalk {
  public:
-  RunWalk(const Snapshot& index, std::uint64_t memory, OpenVisitor open_visitor);
-  // Those of some of the segments.
-  RunWalk(Snapshot index, std::vector<SegmentEntry> entries, std::uint64_t memory,
-          OpenVisitor open_visitor);
+  RunWalk(Snapshot index, std::uint64_t memory, OpenVisitor open_visitor);
   ~RunWalk();
 
   // False after the last run. Its reader and its visitor last until the next call.

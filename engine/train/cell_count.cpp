@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/cluster/exchange.h"
+#include "kernels/common/parallel.h"
+#include "kernels/cpu/huge_array.h"
 #include "kernels/gpu.h"
 
 namespace gpuidx {
@@ -95,16 +97,22 @@ class ChunkCounter {
     const std::uint64_t window = job_.weights.size();
     const std::uint64_t before = std::min(window, done());
     const std::uint64_t after = std::min(window, left() - entries_);
-    // The first chunk is the shorter, and growing for the second would hold both at once.
-    buffer_.reserve(entries_ + 2 * window);
-    return {job_.corpus.read(end_ - before, before + entries_ + after, buffer_),
-            static_cast<std::uint32_t>(before), static_cast<std::uint32_t>(before + entries_)};
+    const std::uint64_t size = before + entries_ + after;
+    const std::span entries(buffer_.reserve(size), size);
+    const std::size_t slices = job_.plan.workers;
+    run_in_parallel(slices, slices, [&](std::size_t slice) {
+      const std::size_t first = size * slice / slices;
+      job_.corpus.copy(end_ - before + first,
+                       entries.subspan(first, size * (slice + 1) / slices - first));
+    });
+    return {entries, static_cast<std::uint32_t>(before),
+            static_cast<std::uint32_t>(before + entries_)};
   }
 
   const CellCount& job_;
   std::uint64_t end_;
   std::uint64_t entries_;
-  std::vector<WordId> buffer_;
+  HugeArray<WordId> buffer_;
   std::unique_ptr<PairCounter> counter_;
 };
 
@@ -133,7 +141,9 @@ CountPlan CountPlan::make(std::uint32_t words, std::uint64_t memory, unsigned th
   };
   std::uint64_t entries = share_of(memory, workers * each, kBytesPerEntry);
   if (gpu_bytes != 0) {
-    const std::uint64_t band_bytes = kGpuBytesPerBandCell * largest_band;
+    // Workers count side by side if there is room, and otherwise in turn.
+    const std::uint64_t of_one = kGpuBytesPerBandCell * largest_band;
+    const std::uint64_t band_bytes = workers * of_one <= gpu_bytes / 2 ? workers * of_one : of_one;
     entries = std::min(entries, share_of(gpu_bytes, band_bytes, kGpuBytesPerEntry));
   }
   return {

@@ -14,7 +14,7 @@ CooccurrenceMatrix::CooccurrenceMatrix(const Snapshot& index, const Vocabulary& 
                                        Boundary boundary, CooccurrenceWindow window,
                                        const CountResources& resources)
     : corpus_(index, vocabulary, boundary, resources.folder, resources.memory / 2, {},
-              resources.cluster),
+              resources.cluster, resources.threads),
       weights_(window, vocabulary.size() == 0 ? 0 : vocabulary.counts().front()),
       count_{corpus_,
              vocabulary,

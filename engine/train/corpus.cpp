@@ -2,17 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <ranges>
+#include <utility>
 
 #include "engine/cluster/exchange.h"
 #include "engine/query/runs.h"
 #include "engine/train/corpus_part.h"
 #include "engine/train/raw_bytes.h"
+#include "kernels/common/parallel.h"
 
 namespace gpuidx {
 namespace {
 
 constexpr WordId kLeftOut = kBoundary - 1;
 constexpr std::size_t kPageEntries = std::size_t{1} << 15;
+// For an open segment, its words' ids and a document.
+constexpr std::uint64_t kBytesPerReadingThread = std::uint64_t{32} << 20;
 
 // The stream's hash is a polynomial with its entries as coefficients, so it can be put together
 // from those of any parts.
@@ -26,29 +32,51 @@ constexpr std::uint64_t hash_base_to_the(std::uint64_t exponent) {
   return power;
 }
 
-// Gathers the stream into pages.
+// A stretch of the stream.
+struct StreamTotals {
+  std::uint64_t entries = 0;
+  std::uint64_t words = 0;
+  std::uint64_t hash = 0;
+
+  void append(const StreamTotals& next) {
+    entries += next.entries;
+    words += next.words;
+    hash = hash * hash_base_to_the(next.entries) + next.hash;
+  }
+};
+
+struct SpooledRun {
+  DocumentOrder start;
+  const Spool* spool;
+  std::uint64_t first;  // in the spool
+  StreamTotals totals;
+};
+
+// Gathers a thread's runs into pages.
 class StreamWriter {
  public:
   explicit StreamWriter(Spool& stream) : stream_(stream), page_(kPageEntries) {}
 
-  void add_document(std::span<const TermId> entries, const std::vector<WordId>& word_of) {
-    add(entries, word_of.data());
+  SpooledRun add_run(SegmentReader& segment, const Run& run, const std::vector<WordId>& word_of) {
     constexpr TermId kOnlyId = 0;
-    add({&kOnlyId, 1}, &kBoundary);
+    const std::uint64_t first = stream_.size() / sizeof(WordId);
+    for (DocId document = run.first; document < run.first + run.documents; ++document) {
+      add(segment.entries(document), word_of.data());
+      add({&kOnlyId, 1}, &kBoundary);
+    }
+    flush();
+    return {run.start, &stream_, first, std::exchange(totals_, {})};
   }
-
-  void flush() {
-    const auto entries = std::span(page_).first(size_);
-    stream_.append(std::as_bytes(entries));
-    for (const WordId entry : entries) hash_ = hash_ * kHashBase + entry;
-    words_ += size_ - std::count(page_.data(), page_.data() + size_, kBoundary);
-    size_ = 0;
-  }
-
-  std::uint64_t words() const { return words_; }
-  std::uint64_t hash() const { return hash_; }
 
  private:
+  void flush() {
+    const auto entries = std::span(page_).first(std::exchange(size_, 0));
+    stream_.append(std::as_bytes(entries));
+    std::uint64_t hash = 0;
+    for (const WordId entry : entries) hash = hash * kHashBase + entry;
+    totals_.append({entries.size(), entries.size() - std::ranges::count(entries, kBoundary), hash});
+  }
+
   // Whether an entry is kept is too random to branch on.
   void add(std::span<const TermId> entries, const WordId* word_of) {
     while (!entries.empty()) {
@@ -73,46 +101,59 @@ class StreamWriter {
   std::vector<WordId> page_;
   std::size_t size_ = 0;
   bool is_open_ = false;  // a word has come since the last boundary
-  std::uint64_t words_ = 0;
-  std::uint64_t hash_ = 0;
+  StreamTotals totals_;
 };
 
 }  // namespace
 
 Corpus::Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary boundary,
                const std::filesystem::path& folder, std::uint64_t memory,
-               std::optional<WordId> unknown, Cluster& cluster)
-    : cluster_(cluster), stream_(folder, memory / 2) {
+               std::optional<WordId> unknown, Cluster& cluster, unsigned threads)
+    : cluster_(cluster) {
   require_segments(index, "train on it or count co-occurrences");
   const CorpusPart part(index, cluster);
-  StreamWriter writer(stream_);
-  RunWalk walk(index, part.segments(), memory / 2, [&](SegmentReader& segment) -> SegmentVisitor {
-    std::vector<WordId> word_of =
-        vocabulary.map_segment(segment.terms(), unknown.value_or(kLeftOut));
-    word_of[kLineEnd] = boundary == Boundary::kLine ? kBoundary : kLeftOut;
-    const std::uint64_t bytes = word_of.size() * sizeof(WordId);
-    return {bytes, [&, word_of = std::move(word_of)](const Run& whole) {
-              const Run run = part.clip(whole);
-              for (DocId document = run.first; document < run.first + run.documents; ++document) {
-                writer.add_document(segment.entries(document), word_of);
-              }
-            }};
-  });
-  while (walk.visit_next()) {
-  }
-  writer.flush();
+  const std::vector<SegmentEntry>& segments = part.segments();
+  threads = std::max<std::uint64_t>(
+      1, std::min<std::uint64_t>({threads, segments.size(), memory / 2 / kBytesPerReadingThread}));
+  for (unsigned i = 0; i < threads; ++i) spools_.emplace_back(folder, memory / 2 / threads);
 
-  const std::array mine{stream_.size() / sizeof(WordId), writer.words(), writer.hash()};
-  for (const auto& [entries, words, hash] : gather(cluster, mine)) {
-    part_starts_.push_back(part_starts_.back() + entries);
-    words_ += words;
-    fingerprint_ = fingerprint_ * hash_base_to_the(entries) + hash;
+  std::vector<std::vector<SpooledRun>> runs_of(segments.size());
+  std::atomic<std::size_t> next = 0;
+  run_in_parallel(threads, threads, [&](std::size_t thread) {
+    StreamWriter writer(spools_[thread]);
+    for (std::size_t i = next++; i < segments.size(); i = next++) {
+      SegmentReader segment(index.segment_table(), segments[i], Access::kScan);
+      std::vector<WordId> word_of =
+          vocabulary.map_segment(segment.terms(), unknown.value_or(kLeftOut));
+      word_of[kLineEnd] = boundary == Boundary::kLine ? kBoundary : kLeftOut;
+      for (const Run& run : segment.runs()) {
+        runs_of[i].push_back(writer.add_run(segment, part.clip(run), word_of));
+      }
+    }
+  });
+
+  auto runs = runs_of | std::views::join | std::ranges::to<std::vector>();
+  std::ranges::sort(runs, {}, &SpooledRun::start);
+  StreamTotals mine;
+  for (const SpooledRun& run : runs) {
+    pieces_.push_back({mine.entries, run.spool, run.first});
+    mine.append(run.totals);
   }
+  StreamTotals all;
+  for (const auto& [entries, words, hash] :
+       gather(cluster, std::array{mine.entries, mine.words, mine.hash})) {
+    all.append({entries, words, hash});
+    part_starts_.push_back(all.entries);
+  }
+  words_ = all.words;
+  fingerprint_ = all.hash;
   append_start_of_next_parts();
 }
 
 // A block that begins in this rank's part may end in later ones.
 void Corpus::append_start_of_next_parts() {
+  Spool& spool = spools_.front();
+  pieces_.push_back({part_end() - part_first(), &spool, spool.size() / sizeof(WordId)});
   std::vector<std::string> parcels(cluster_.size());
   std::vector<WordId> buffer;
   for (unsigned earlier = 0; earlier < cluster_.rank(); ++earlier) {
@@ -121,7 +162,41 @@ void Corpus::append_start_of_next_parts() {
     parcels[earlier] =
         as_chars(read(part_first(), std::min(reach, part_end()) - part_first(), buffer));
   }
-  for (const std::string& parcel : cluster_.all_to_all(parcels)) stream_.append(parcel);
+  for (const std::string& parcel : cluster_.all_to_all(parcels)) spool.append(parcel);
+}
+
+std::uint64_t Corpus::bytes() const {
+  std::uint64_t bytes = pieces_.size() * sizeof(Piece);
+  for (const Spool& spool : spools_) bytes += spool.resident_bytes();
+  return bytes;
+}
+
+std::span<const Corpus::Piece> Corpus::pieces_from(std::uint64_t place) const {
+  return {std::ranges::upper_bound(pieces_, place, {}, &Piece::place) - 1, pieces_.end()};
+}
+
+std::span<const WordId> Corpus::read(std::uint64_t first, std::size_t count,
+                                     std::vector<WordId>& buffer) const {
+  const std::uint64_t place = first - part_first();
+  const auto pieces = pieces_from(place);
+  if (pieces.size() == 1 || place + count <= pieces[1].place) {
+    return pieces[0].spool->view(pieces[0].first + place - pieces[0].place, count, buffer);
+  }
+  if (buffer.size() < count) buffer.resize(count);
+  copy(first, std::span(buffer).first(count));
+  return {buffer.data(), count};
+}
+
+void Corpus::copy(std::uint64_t first, std::span<WordId> to) const {
+  std::uint64_t place = first - part_first();
+  for (auto pieces = pieces_from(place); !to.empty(); pieces = pieces.subspan(1)) {
+    const std::size_t count =
+        pieces.size() == 1 ? to.size() : std::min(to.size(), pieces[1].place - place);
+    pieces[0].spool->read((pieces[0].first + place - pieces[0].place) * sizeof(WordId),
+                          std::as_writable_bytes(to.first(count)));
+    place += count;
+    to = to.subspan(count);
+  }
 }
 
 unsigned Corpus::holder(std::uint64_t place) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -35,12 +36,13 @@ class Corpus {
  public:
   static constexpr std::size_t kLargestBlock = std::size_t{1} << 15;
 
-  // Collective. Reads the index once, within `memory`. The stream stays in memory if it takes no
-  // more than half of that, and otherwise goes to a temporary file in `folder`. If there is an
-  // `unknown` id, other words and gaps take a place after all, as that.
+  // Collective. Reads the index once, within `memory`. As much as half of that holds the stream,
+  // and what does not fit goes to temporary files in `folder`. If there is an `unknown` id, other
+  // words and gaps take a place after all, as that.
   Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary boundary,
          const std::filesystem::path& folder, std::uint64_t memory,
-         std::optional<WordId> unknown = {}, Cluster& cluster = Cluster::alone());
+         std::optional<WordId> unknown = {}, Cluster& cluster = Cluster::alone(),
+         unsigned threads = 1);
 
   std::uint64_t size() const { return part_starts_.back(); }
   std::uint64_t words() const { return words_; }
@@ -61,13 +63,12 @@ class Corpus {
   std::uint64_t fingerprint() const { return fingerprint_; }
 
   // The memory that it holds.
-  std::uint64_t bytes() const { return stream_.resident_bytes(); }
+  std::uint64_t bytes() const;
 
   // Entries [first, first + count), of this rank's part. They last until `buffer` is used again.
   std::span<const WordId> read(std::uint64_t first, std::size_t count,
-                               std::vector<WordId>& buffer) const {
-    return stream_.view(first - part_first(), count, buffer);
-  }
+                               std::vector<WordId>& buffer) const;
+  void copy(std::uint64_t first, std::span<WordId> to) const;
 
   // Blocks cut the stream about every `block_size` entries. A cut moves on to just after a boundary
   // if there is one within a block's length, so only longer lines are cut. A block thus has fewer
@@ -80,11 +81,20 @@ class Corpus {
                                 std::vector<WordId>& buffer) const;
 
  private:
+  // Each thread spools the segments that it reads, so the stream is in pieces.
+  struct Piece {
+    std::uint64_t place;  // in this rank's part; it ends where the next begins
+    const Spool* spool;
+    std::uint64_t first;  // in the spool
+  };
+
   void append_start_of_next_parts();
+  std::span<const Piece> pieces_from(std::uint64_t place) const;
 
   Cluster& cluster_;
   std::vector<std::uint64_t> part_starts_{0};  // of each rank, and then the end
-  Spool stream_;
+  std::deque<Spool> spools_;
+  std::vector<Piece> pieces_;
   std::uint64_t words_ = 0;
   std::uint64_t fingerprint_ = 0;
 };

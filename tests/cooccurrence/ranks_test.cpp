@@ -9,6 +9,7 @@
 #include "engine/cluster/post.h"
 #include "engine/train/cooccur.h"
 #include "engine/train/glove.h"
+#include "engine/train/token_ids.h"
 #include "engine/train/word2vec.h"
 #include "engine/train/word2vec_schedule.h"
 #include "tests/cooccurrence/cell_text.h"
@@ -168,6 +169,25 @@ TEST_F(CountOnRanks, SharesTheRowsEvenlyUnderAnyPlan) {
   for (const std::string& text : texts) all += text;
   EXPECT_EQ(reference::parse_tsv(all), reference::count_pairs(lines, 1, 3, false));
   for (const std::string& text : texts) EXPECT_LT(text.size(), all.size() / 3);
+}
+
+TEST_F(OnRanks, ACorpusIsTheSameOnAnyNumberOfThreads) {
+  const Snapshot index = index_of(reference::zipf_lines(3000, 40, 8, 2), 30);
+  const Vocabulary vocabulary(index, {}, 1U << 24);
+  TokenIds ids(index, vocabulary, {.unknown = {}, .line_end = -1, .document_end = {}, .shard = {}},
+               1U << 24);
+  std::vector<std::int32_t> expected(2 * index.commit().size.tokens);
+  expected.resize(ids.read(expected));
+
+  const Corpus alone(index, vocabulary, Boundary::kLine, folder_.path(), 0);
+  const Corpus shared(index, vocabulary, Boundary::kLine, folder_.path(), 1U << 30, {},
+                      Cluster::alone(), 3);
+  EXPECT_EQ(shared.fingerprint(), alone.fingerprint());
+  std::vector<WordId> buffer;
+  for (const Corpus* corpus : {&alone, &shared}) {
+    const auto entries = corpus->read(0, corpus->size(), buffer);
+    EXPECT_EQ(std::vector<std::int32_t>(entries.begin(), entries.end()), expected);
+  }
 }
 
 // The words make four groups, so five ranks leave one idle.
