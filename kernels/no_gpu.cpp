@@ -31,8 +31,8 @@ std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& /*array
   throw DeviceError(find_gpus().why_none);
 }
 
-std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& /*job*/,
-                                                    const Gpu& /*gpu*/) {
+std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& /*job*/, const Gpu& /*gpu*/,
+                                                    unsigned /*threads*/) {
   throw DeviceError(find_gpus().why_none);
 }
 

@@ -93,8 +93,9 @@ std::unique_ptr<Word2vecTrainer> make_cpu_word2vec(const Word2vecJob& job, unsig
 // The most that each of its threads takes.
 std::uint64_t cpu_word2vec_thread_bytes(const Word2vecShape& shape);
 
-// Thousands of warps share the rows without locks, unless the job is small.
-std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& job, const Gpu& gpu);
+// About a thousand warps share the rows, unless the job is small. The threads read blocks for them.
+std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& job, const Gpu& gpu,
+                                                    unsigned threads = 1);
 
 // What its steps take beside the model and the tables, on the GPU and on the host.
 inline constexpr std::size_t kCudaWord2vecBytes = std::size_t{768} << 20;

@@ -66,7 +66,7 @@ TrainingSummary train_word2vec(const Snapshot& index, const Word2vecOptions& opt
   const Corpus corpus(index, vocabulary, options.corpus.boundary,
                       temporary_folder(options.corpus.temp_dir, training.output),
                       corpus_memory(vocabulary, options, memory, threads, has_copy ? 2 : 1), {},
-                      run.cluster());
+                      run.cluster(), threads);
   if (!corpus.has_pairs()) {
     throw TrainingError(
         "there are no pairs to train on: no line has two words of the vocabulary; lower "
@@ -84,7 +84,10 @@ TrainingSummary train_word2vec(const Snapshot& index, const Word2vecOptions& opt
   std::optional<Word2vecModel> copy;
   if (has_copy) copy.emplace(model);
   Word2vecTrainers trainers;
-  for (const Gpu& gpu : device.gpus) trainers.push_back(make_cuda_word2vec(job, gpu));
+  for (const Gpu& gpu : device.gpus) {
+    trainers.push_back(
+        make_cuda_word2vec(job, gpu, std::max<unsigned>(threads / device.gpus.size(), 1)));
+  }
   if (trainers.empty())
     trainers.push_back(make_cpu_word2vec(copy ? copy->job(sampling) : job, threads));
   train_word2vec_steps(Schedule(corpus, training), job, trainers, device.gpus.empty() ? threads : 1,

@@ -28,7 +28,7 @@ set(GPUIDX_CUDA_SOURCES ${sources} CACHE INTERNAL "")
 
 if(GPUIDX_HAS_CUDA)
   add_library(gpuidx_gpu STATIC ${sources} cublas_loader.cpp)
-  target_link_libraries(gpuidx_gpu PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(gpuidx_gpu PRIVATE gpuidx_parallel CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
   add_library(gpuidx_gpu STATIC ../no_gpu.cpp)
 endif()

@@ -94,8 +94,9 @@ std::unique_ptr<PhraseScanner> make_cuda_phrase_scanner(const PhraseAutomaton& a
   return GPUIDX_SIMT::make_phrase_scanner(automaton, gpu.ordinal, tuning);
 }
 
-std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& job, const Gpu& gpu) {
-  return GPUIDX_SIMT::make_word2vec(job, gpu.ordinal, {});
+std::unique_ptr<Word2vecTrainer> make_cuda_word2vec(const Word2vecJob& job, const Gpu& gpu,
+                                                    unsigned threads) {
+  return GPUIDX_SIMT::make_word2vec(job, gpu.ordinal, threads, {});
 }
 
 }  // namespace gpuidx

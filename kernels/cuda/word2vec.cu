@@ -1,8 +1,11 @@
-// A step of word2vec: the host lays its blocks end to end, and the device subsamples and trains.
+// A step of word2vec goes in batches. While the device subsamples and trains one, the host's
+// threads lay the blocks of the next end to end.
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <vector>
 
+#include "kernels/common/parallel.h"
 #include "kernels/cuda/kernel.h"
 #include "kernels/cuda/word2vec.h"
 #include "kernels/cuda/word2vec_windows.h"
@@ -66,15 +69,62 @@ class DeviceRows {
   std::unique_ptr<Line, DeviceMemory> memory_;
 };
 
+// For each word, how many pairs that other warps are training have its row, as a multiple of the
+// tuning's limit.
+std::vector<float> find_crowding(const Word2vecJob& job, Word2vecMatrix matrix, std::uint32_t warps,
+                                 const Word2vecTuning& tuning) {
+  const Word2vecShape& shape = job.shape;
+  const double contexts = shape.window + 1;  // on average
+  const double others = (warps - 1) / tuning.most_unseen_change;
+  const bool is_input = matrix == Word2vecMatrix::kInput;
+  double pairs = is_input ? shape.negatives + 1 : 1;  // of a row, in a window that has it
+  if (shape.architecture == Architecture::kSkipGram) pairs *= contexts;
+
+  std::vector<float> crowding(shape.words);
+  for (WordId word = 0; word < job.updates.size(); ++word) {
+    crowding[word] = static_cast<float>(others * pairs * job.updates[word] / job.windows);
+  }
+  if (is_input) return crowding;
+  const double of_column = others * pairs * shape.negatives / shape.words;
+  for (WordId word = 0; word < shape.words; ++word) {
+    const double own = job.noise[word].share * 0x1p-32;
+    crowding[word] += static_cast<float>(of_column * own);
+    crowding[job.noise[word].alias] += static_cast<float>(of_column * (1 - own));
+  }
+  return crowding;
+}
+
+std::uint32_t count_warps(const Word2vecJob& job, int ordinal, const Word2vecTuning& tuning) {
+  if (tuning.warps != 0) return tuning.warps;
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "be described");
+  const double most = properties.multiProcessorCount * tuning.warps_per_multiprocessor;
+  return static_cast<std::uint32_t>(std::clamp(job.windows / tuning.windows_per_warp, 1.0, most));
+}
+
+// A BlockText in pinned memory.
+struct HostBatch {
+  PinnedArray<WordId> entries;
+  PinnedArray<std::uint32_t> starts;
+  PinnedArray<BlockSettings> blocks;
+};
+
 class CudaWord2vec final : public Word2vecTrainer {
  public:
-  CudaWord2vec(const Word2vecJob& job, int ordinal, const Word2vecTuning& tuning)
+  CudaWord2vec(const Word2vecJob& job, int ordinal, unsigned threads, const Word2vecTuning& tuning)
       : shape_(job.shape),
         ordinal_(ordinal),
-        step_blocks_(tuning.step_blocks),
-        warps_(std::clamp<double>(job.windows / tuning.windows_per_warp, 1, tuning.most_warps)),
+        threads_(threads),
+        warps_(count_warps(job, ordinal, tuning)),
+        batch_blocks_(divide_up(warps_, tuning.warps_per_block)),
+        step_blocks_(batch_blocks_ * tuning.step_batches),
         input_(stream_, shape_, job.input),
-        output_(stream_, shape_, job.output) {
+        output_(stream_, shape_, job.output),
+        buffers_(batch_blocks_) {
+    const auto of_input = find_crowding(job, Word2vecMatrix::kInput, warps_, tuning);
+    const auto of_output = find_crowding(job, Word2vecMatrix::kOutput, warps_, tuning);
+    stream_.upload(of_input, input_crowding_);
+    stream_.upload(of_output, output_crowding_);
     stream_.upload(job.keep_up_to, keep_up_to_);
     stream_.upload(job.noise, noise_);
     stream_.synchronize();
@@ -86,16 +136,14 @@ class CudaWord2vec final : public Word2vecTrainer {
 
   Loss train(std::uint32_t blocks, const ReadBlock& read) override {
     use_device(ordinal_);
-    const BlockText text = upload(blocks, read);
-    const Numbers places =
-        lay_out(stream_, places_, text.entries.size(), Survives{text, keep_up_to_.span()});
-    const Numbers kept = kept_.reset(stream_.read_last(places));
-    const Numbers kept_starts = kept_starts_.reset(text.starts.size());
-    for_each_index(stream_, text.entries.size(), Compact{text, places, kept, kept_starts});
-
-    const DeviceWindows windows{shape_, input_.data(), output_.data(), noise_.span().data(),
-                                kept,   kept_starts,   text.blocks};
-    train_windows(stream_, windows, scratch_, losses_.reset(warps_));
+    stream_.zeroed(losses_, warps_);
+    const std::uint32_t batches = divide_up(blocks, batch_blocks_);
+    for (std::uint32_t i = 0; i < batches; ++i) {
+      HostBatch& batch = batches_[i % batches_.size()];
+      gather(blocks * i / batches, blocks * (i + 1) / batches, read, batch);
+      stream_.synchronize();
+      train_batch(batch);
+    }
     const std::span<const Loss> losses = stream_.download(losses_.span(), host_losses_);
     stream_.synchronize();
     return std::reduce(losses.begin(), losses.end());
@@ -127,35 +175,61 @@ class CudaWord2vec final : public Word2vecTrainer {
     stream_.synchronize();
   }
 
-  BlockText upload(std::uint32_t blocks, const ReadBlock& read) {
-    host_entries_.assign(1, kBoundary);
-    host_starts_.assign(1, 1);
-    host_blocks_.clear();
-    for (std::uint32_t number = 0; number < blocks; ++number) {
-      const TextBlock block = read(number, buffer_);
-      host_entries_.insert(host_entries_.end(), block.entries.begin(), block.entries.end());
-      host_entries_.push_back(kBoundary);
-      host_starts_.push_back(host_entries_.size());
-      host_blocks_.push_back({BlockChoices(block.key, block.entries.size()), block.rate});
+  void gather(std::uint32_t first, std::uint32_t end, const ReadBlock& read, HostBatch& batch) {
+    std::vector<TextBlock> blocks(end - first);
+    run_in_parallel(blocks.size(), threads_,
+                    [&](std::size_t i) { blocks[i] = read(first + i, buffers_[i]); });
+    use_device(ordinal_);
+    const std::span starts = batch.starts.reset(blocks.size() + 1);
+    const std::span settings = batch.blocks.reset(blocks.size());
+    starts[0] = 1;
+    for (std::size_t i = 0; const TextBlock& block : blocks) {
+      settings[i] = {BlockChoices(block.key, block.entries.size()), block.rate};
+      starts[i + 1] = starts[i] + block.entries.size() + 1;
+      ++i;
     }
-    return {stream_.upload(host_entries_, entries_), stream_.upload(host_starts_, starts_),
-            stream_.upload(host_blocks_, blocks_)};
+    const std::span entries = batch.entries.reset(starts.back());
+    entries[0] = kBoundary;
+    run_in_parallel(blocks.size(), threads_, [&](std::size_t i) {
+      *std::ranges::copy(blocks[i].entries, &entries[starts[i]]).out = kBoundary;
+    });
+  }
+
+  void train_batch(const HostBatch& batch) {
+    const BlockText text{stream_.upload(batch.entries.span(), entries_),
+                         stream_.upload(batch.starts.span(), starts_),
+                         stream_.upload(batch.blocks.span(), blocks_)};
+    const Numbers places =
+        lay_out(stream_, places_, text.entries.size(), Survives{text, keep_up_to_.span()});
+    const Numbers kept = kept_.reset(text.entries.size());
+    const Numbers kept_starts = kept_starts_.reset(text.starts.size());
+    for_each_index(stream_, text.entries.size(), Compact{text, places, kept, kept_starts});
+    const DeviceWindows windows{.shape = shape_,
+                                .input = {input_.data(), input_crowding_.span().data()},
+                                .output = {output_.data(), output_crowding_.span().data()},
+                                .noise = noise_.span().data(),
+                                .entries = kept,
+                                .starts = kept_starts,
+                                .blocks = text.blocks};
+    train_windows(stream_, windows, scratch_, losses_.span());
   }
 
   Word2vecShape shape_;
   int ordinal_;
-  std::uint32_t step_blocks_;
+  unsigned threads_;
   std::uint32_t warps_;
+  std::uint32_t batch_blocks_;
+  std::uint32_t step_blocks_;
   Stream stream_;
   DeviceRows input_;
   DeviceRows output_;
+  DeviceArray<float> input_crowding_;
+  DeviceArray<float> output_crowding_;
   DeviceArray<std::uint32_t> keep_up_to_;
   DeviceArray<NoiseColumn> noise_;
 
-  std::vector<WordId> buffer_;
-  std::vector<WordId> host_entries_;
-  std::vector<std::uint32_t> host_starts_;
-  std::vector<BlockSettings> host_blocks_;
+  std::vector<std::vector<WordId>> buffers_;
+  std::array<HostBatch, 2> batches_;
   PinnedArray<Loss> host_losses_;
 
   DeviceArray<WordId> entries_;
@@ -171,12 +245,12 @@ class CudaWord2vec final : public Word2vecTrainer {
 }  // namespace
 
 std::unique_ptr<Word2vecTrainer> make_word2vec(const Word2vecJob& job, int ordinal,
-                                               const Word2vecTuning& tuning) {
+                                               unsigned threads, const Word2vecTuning& tuning) {
   use_device(ordinal);
   if (job.shape.words * job.shape.stride() / Word2vecShape::kLineFloats >> 32 != 0) {
     throw DeviceError("a matrix on a GPU may take at most 256 GiB");
   }
-  return std::make_unique<CudaWord2vec>(job, ordinal, tuning);
+  return std::make_unique<CudaWord2vec>(job, ordinal, threads, tuning);
 }
 
 }  // namespace gpuidx::GPUIDX_SIMT

@@ -9,18 +9,21 @@
 
 namespace gpuidx {
 
+// bench/gpu_training.py set these, by the vectors' scores and the speed.
 struct Word2vecTuning {
-  std::uint32_t step_blocks = 512;
-  // Warps overwrite each other's updates of a frequent word, so each must have enough windows to
-  // train such words alone.
-  double windows_per_warp = 100'000;
-  std::uint32_t most_warps = 4096;
+  std::uint32_t warps = 0;  // by default, as many as the job and the GPU have room for
+  std::uint32_t warps_per_multiprocessor = 8;
+  double windows_per_warp = 30'000;   // in the whole training, at the least
+  std::uint32_t warps_per_block = 8;  // of text
+  std::uint32_t step_batches = 16;
+  // A row's change is cut once the rate times the pairs that other warps train on it passes this.
+  float most_unseen_change = 2;
 };
 
 namespace GPUIDX_SIMT {
 
 std::unique_ptr<Word2vecTrainer> make_word2vec(const Word2vecJob& job, int ordinal,
-                                               const Word2vecTuning& tuning);
+                                               unsigned threads, const Word2vecTuning& tuning);
 
 }  // namespace GPUIDX_SIMT
 }  // namespace gpuidx

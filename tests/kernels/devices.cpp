@@ -44,7 +44,7 @@ void add_gpu(std::vector<Device>& all) {
   all.push_back({"gpu_small", tuned(small_tuning())});
   all.push_back({"gpu_colliding", tuned(colliding_tuning())});
   all.back().make_word2vec = [gpu](const Word2vecJob& job, unsigned warps) {
-    return on_gpu::make_word2vec(job, gpu.ordinal, with_warps(warps));
+    return on_gpu::make_word2vec(job, gpu.ordinal, 2, with_warps(warps));
   };
 #endif
 }

@@ -38,8 +38,6 @@ inline CudaTuning colliding_tuning() {
       .chunk_bytes = 20000, .sort_entries = 7000, .histogram_replicas = 3, .hash_mask = 0xFFFFFFF0};
 }
 
-inline Word2vecTuning with_warps(unsigned warps) {
-  return {.windows_per_warp = 1, .most_warps = warps};
-}
+inline Word2vecTuning with_warps(unsigned warps) { return {.warps = warps, .warps_per_block = 2}; }
 
 }  // namespace gpuidx::test

@@ -124,7 +124,7 @@ TEST_P(Word2vecTrainers, AnyWindowAndNoise) {
   expect_reference(12, 1, 1, 30);
   expect_reference(12, 2, 12, 15);
   expect_reference(12, 15, 6, 30);
-  expect_reference(12, 16, 2, 30);
+  expect_reference(12, 45, 2, 50);
 }
 
 // Workers race, so only the loss can be compared, unless the emulator runs them in order.
@@ -135,6 +135,40 @@ TEST_P(Word2vecTrainers, SeveralWorkersTakeEveryWindowOnce) {
     const Errors errors = train(model.job(), blocks, 3, kRate / 3);
     EXPECT_LT(errors.after, GetParam().name == "forward" ? kTolerance : 2 * errors.before);
   }
+}
+
+using Word2vecWarps = Word2vecTrainers;
+
+// Every window has a frequent word here, and none a rare one, by the job's estimate.
+TEST_P(Word2vecWarps, CutTheChangeToARowThatManyHold) {
+  constexpr unsigned kWarps = 60;
+  constexpr WordId kRare = kWords - 1;
+  constexpr WordId kFrequent = kFrequentWords - 1;
+  const std::vector<WordId> text{kFrequent, kRare};
+  const TextBlock block{text, 1, kRate};
+  RandomModel model({Architecture::kSkipGram, kWords, 20, 3, 5});
+  const Word2vecJob job = model.job();
+  const reference::Word2vec before(job);
+  reference::Word2vec alone = before;
+  alone.train(block);
+  const auto trainer = GetParam().make_word2vec(job, kWarps);
+  trainer->train(1, [&](std::uint32_t, auto&) { return block; });
+  trainer->fetch();
+
+  const auto share_of_change = [&](WordId word) {
+    const float* const row = job.input + word * job.shape.stride();
+    double made = 0;
+    double whole = 0;
+    for (std::size_t i = 0; i < job.shape.dimension; ++i) {
+      made += std::abs(row[i] - before.input[word][i]);
+      whole += std::abs(alone.input[word][i] - before.input[word][i]);
+    }
+    return made / whole;
+  };
+  constexpr double kPairsOfOthers = (kWarps - 1) * 4 * 6;
+  const double cut = kRate * kPairsOfOthers / Word2vecTuning().most_unseen_change;
+  EXPECT_NEAR(share_of_change(kFrequent) * cut, 1, 0.1);
+  EXPECT_NEAR(share_of_change(kRare), 1, 0.1);
 }
 
 TEST(CpuWord2vec, AThreadAddsItsShareOfTheChangeToAFrequentWord) {
@@ -161,6 +195,15 @@ std::vector<Device> word2vec_devices() {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Word2vecTrainers, testing::ValuesIn(word2vec_devices()),
+                         testing::PrintToStringParamName());
+
+std::vector<Device> word2vec_gpus() {
+  std::vector<Device> all = word2vec_devices();
+  std::erase_if(all, [](const Device& device) { return device.name.starts_with("cpu"); });
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Word2vecWarps, testing::ValuesIn(word2vec_gpus()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -16,7 +16,7 @@ target_compile_definitions(gpuidx_emulated PUBLIC GPUIDX_SIMT=on_emulator)
 target_compile_options(gpuidx_emulated PUBLIC -O1 -g1 -UNDEBUG -fno-strict-aliasing -Wno-unknown-pragmas
   -fsanitize=${GPUIDX_SIMT_SANITIZERS} -fno-sanitize-recover=all)
 target_link_options(gpuidx_emulated PUBLIC -fsanitize=${GPUIDX_SIMT_SANITIZERS})
-target_link_libraries(gpuidx_emulated PUBLIC simt)
+target_link_libraries(gpuidx_emulated PUBLIC simt PRIVATE gpuidx_parallel)
 
 gpuidx_add_test(simt_test
   SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp several_gpus_test.cpp

@@ -16,7 +16,7 @@ Device emulated(std::string name, simt::Schedule schedule, const CudaTuning& tun
                 }};
   device.make_word2vec = [schedule](const Word2vecJob& job, unsigned warps) {
     simt::set_schedule(schedule);
-    return on_emulator::make_word2vec(job, 0, with_warps(warps));
+    return on_emulator::make_word2vec(job, 0, 1, with_warps(warps));
   };
   return device;
 }

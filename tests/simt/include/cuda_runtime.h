@@ -42,6 +42,7 @@ struct cudaDeviceProp {
   struct {
     char bytes[16];
   } uuid;
+  int multiProcessorCount = 132;
 };
 
 struct cudaLaunchConfig_t {

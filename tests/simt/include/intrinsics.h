@@ -53,6 +53,7 @@ inline const std::uint64_t* exchange(unsigned mask, std::uint64_t value, bool or
 
 inline unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
 inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
+inline float __fdividef(float a, float b) { return a / b; }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 
