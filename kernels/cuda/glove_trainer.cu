@@ -5,14 +5,12 @@
 #include <numeric>
 
 #include "kernels/common/glove_rules.h"
-#include "kernels/cuda/kernel.h"
+#include "kernels/cuda/quad.h"
 #include "kernels/gpu.h"
 
 namespace gpuidx::GPUIDX_SIMT {
 namespace {
 
-constexpr std::uint32_t kWarp = 32;
-constexpr std::uint32_t kAllLanes = ~0U;
 constexpr std::uint32_t kGloveThreads = 128;
 
 struct AtomicParameter {
@@ -26,18 +24,31 @@ struct AtomicParameter {
   __device__ void subtract(float change) const { atomicAdd(place, -change); }
 };
 
+struct AtomicQuad {
+  Quad* place;
+  Quad* sum;
+
+  __device__ Quad value() const { return load_relaxed(*place); }
+  __device__ Quad add_square(const Quad& gradient) const {
+    const Quad before = add_atomically(*sum, gradient * gradient);
+    return {rsqrtf(before.x), rsqrtf(before.y), rsqrtf(before.z), rsqrtf(before.w)};
+  }
+  __device__ void subtract(const Quad& change) const { add_atomically(*place, -1 * change); }
+};
+
 // Lane 0 owns the biases, and each lane the same components of every row, so no lane reads what
 // another lane of its warp wrote.
 __device__ float train_example(const GloveArrays& arrays, const GloveExample& example, float rate,
                                std::uint32_t lane) {
-  float* const word = arrays.vector(example.word_row);
-  float* const context = arrays.vector(example.context_row);
+  auto* const word = reinterpret_cast<Quad*>(arrays.vector(example.word_row));
+  auto* const context = reinterpret_cast<Quad*>(arrays.vector(example.context_row));
+  const std::uint32_t quads = arrays.width / Quad::kFloats;
   float dot = 0;
-  for (std::uint32_t i = lane; i < arrays.width; i += kWarp) {
-    dot += load_relaxed(word[i]) * load_relaxed(context[i]);
+  for (std::uint32_t i = lane; i < quads; i += kWarpLanes) {
+    dot = add_dot(dot, load_relaxed(word[i]), load_relaxed(context[i]));
   }
-  for (std::uint32_t half = kWarp / 2; half > 0; half /= 2) {
-    dot += __shfl_sync(kAllLanes, dot, lane ^ half);
+  for (std::uint32_t half = kWarpLanes / 2; half > 0; half /= 2) {
+    dot += __shfl_sync(kWholeWarp, dot, lane ^ half);
   }
 
   GloveError error{};
@@ -50,10 +61,10 @@ __device__ float train_example(const GloveArrays& arrays, const GloveExample& ex
                         example.weight);
     update_biases(word_bias, context_bias, error.slope);
   }
-  const float step = rate * __shfl_sync(kAllLanes, error.slope, 0);
-  for (std::uint32_t i = lane; i < arrays.width; i += kWarp) {
-    update_components(AtomicParameter{word + i, word + arrays.width + i},
-                      AtomicParameter{context + i, context + arrays.width + i}, step);
+  const float step = rate * __shfl_sync(kWholeWarp, error.slope, 0);
+  for (std::uint32_t i = lane; i < quads; i += kWarpLanes) {
+    update_components(AtomicQuad{word + i, word + quads + i},
+                      AtomicQuad{context + i, context + quads + i}, Quad{step, step, step, step});
   }
   return error.cost;
 }
@@ -61,8 +72,8 @@ __device__ float train_example(const GloveArrays& arrays, const GloveExample& ex
 // There is a cost for each warp.
 __global__ void train_examples(GloveArrays arrays, DeviceSpan<const GloveExample> examples,
                                float rate, DeviceSpan<double> costs) {
-  const std::uint32_t warp = thread_index() / kWarp;
-  const std::uint32_t lane = thread_index() % kWarp;
+  const std::uint32_t warp = thread_index() / kWarpLanes;
+  const std::uint32_t lane = thread_index() % kWarpLanes;
   if (warp >= costs.size()) return;
   const std::uint32_t stretch = divide_up(examples.size(), costs.size());
   const std::uint32_t end = min((warp + 1) * stretch, examples.size());
@@ -99,7 +110,7 @@ class CudaGloveTrainer final : public GloveTrainer {
     if (examples.empty()) return 0;
     use_device(ordinal_);
     const auto warps = static_cast<std::uint32_t>(std::min<std::size_t>(warps_, examples.size()));
-    launch(stream_, {divide_up(warps * kWarp, kGloveThreads), kGloveThreads}, train_examples,
+    launch(stream_, {divide_up(warps * kWarpLanes, kGloveThreads), kGloveThreads}, train_examples,
            arrays_, stream_.upload(examples, examples_), rate_, costs_.reset(warps));
     const std::span<const double> costs = stream_.download(costs_.span(), host_costs_);
     stream_.synchronize();
