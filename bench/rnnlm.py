@@ -5,9 +5,10 @@ import gzip
 import json
 import statistics
 import sys
+from itertools import cycle, islice
 from pathlib import Path
 
-from bench.measure import Command, cost, run
+from bench.measure import Command, latency, run
 from bench.report import at_least, at_most, print_table
 from bench.workbench import Workbench, make_parser, open_workbench, size
 
@@ -17,6 +18,8 @@ MIN_SPEEDUPS = {"cpu": 1.5, "cuda": 2.0}
 # The defaults for the whole Treebank, spelt out for both trainers.
 NETWORK: Command = ["--streams", 64, "--bptt", 16, "--dropout", "0.2", "--lr", "0.004"]
 SAMPLES = 1000
+# Only PyTorch's warm loop is timed, so it needs no more. Our time includes starting the GPU.
+MOST_PEER_WORDS = 500_000
 # Otherwise glibc returns PyTorch's large tensors to the system, and each step faults them in again.
 KEEP_FREED_MEMORY = ["env", "MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000"]
 
@@ -34,21 +37,22 @@ def build_index(bench: Workbench, text: Path) -> Path:
 
 
 def write_sample(bench: Workbench, source: Path, words: int) -> Path:
-    """The first lines, and then each of the other words once, to keep the vocabulary's size."""
+    """The first lines, over again if need be, and then each of the other words once, to keep the vocabulary's size."""
     data = source.read_bytes()
     lines = (gzip.decompress(data) if source.suffix == ".gz" else data).decode().splitlines()
     tokens = [word for line in lines for word in line.split()]
-    first = lines[: len(lines) * words // len(tokens)]
-    others = sorted(set(tokens).difference(*(line.split() for line in first)))
+    first = list(islice(cycle(lines), len(lines) * words // len(tokens)))
+    others = sorted(set(tokens).difference(*map(str.split, set(first))))
     first += [" ".join(others[at : at + 20]) for at in range(0, len(others), 20)]
-    sample = bench.scratch / "sample.txt"
+    sample = bench.scratch / f"sample-{words}.txt"
     sample.write_text("".join(f"{line}\n" for line in first))
     return sample
 
 
 def compare_speed(bench: Workbench, options: argparse.Namespace) -> None:
-    sample = write_sample(bench, find_part(options.treebank, "train"), options.words)
-    index = build_index(bench, sample)
+    source = find_part(options.treebank, "train")
+    index = build_index(bench, write_sample(bench, source, options.words))
+    sample = write_sample(bench, source, min(options.words, MOST_PEER_WORDS))
     stats = bench.stats(index)
     tokens = stats["tokens"] + stats["documents"]
     valid = bench.scratch / "valid.txt"
@@ -66,7 +70,7 @@ def compare_speed(bench: Workbench, options: argparse.Namespace) -> None:
                 both = [*both, "--samples", SAMPLES]
             ours: Command = [*train, *both, "--softmax", softmax, "--epochs", 1, "--min-count", 1]
             rounds = [
-                (tokens / cost(ours).seconds, float(run([*peer, *both]).stdout))
+                (tokens / latency(ours).seconds, float(run([*peer, *both]).stdout))
                 for _ in range(options.runs)
             ]
             medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
@@ -87,7 +91,7 @@ def check_quality(bench: Workbench, options: argparse.Namespace) -> None:
     train = bench.gpuidx("train", "rnnlm", index, "--valid", valid, "-o", model)
     print("\n## Default settings on the whole Treebank\n")
     for cell in options.cells:
-        minutes = cost([*train, "--cell", cell, "--device", bench.device]).seconds / 60
+        minutes = latency([*train, "--cell", cell, "--device", bench.device]).seconds / 60
         scores = json.loads(bench.ask("score", model, test, "--format", "lines", "--json"))
         at_most(f"{cell}, test perplexity", scores["perplexity"], MOST_PERPLEXITY[cell])
         at_most(f"{cell}, minutes", minutes, MOST_MINUTES)
