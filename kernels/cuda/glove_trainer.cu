@@ -73,7 +73,7 @@ __device__ float train_example(const GloveArrays& arrays, const GloveExample& ex
 __global__ void train_examples(GloveArrays arrays, DeviceSpan<const GloveExample> examples,
                                float rate, DeviceSpan<double> costs) {
   const std::uint32_t warp = thread_index() / kWarpLanes;
-  const std::uint32_t lane = thread_index() % kWarpLanes;
+  const std::uint32_t lane = warp_lane();
   if (warp >= costs.size()) return;
   const std::uint32_t stretch = divide_up(examples.size(), costs.size());
   const std::uint32_t end = min((warp + 1) * stretch, examples.size());

@@ -1,6 +1,6 @@
 // The token stream goes to the device as it is stored, and only tallies come back:
 //
-//   unpack   a thread a document turns its entries into symbols, without the line ends
+//   unpack   a warp a document turns its entries into symbols, without the line ends
 //   walk     a thread a chunk runs the automaton, from far enough back to know the true state
 //   tally    a block a document counts the matches, and stamps the phrases that it has seen there
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "kernels/common/byte_reader.h"
 #include "kernels/cuda/kernel.h"
 #include "kernels/cuda/phrase_scanner.h"
+#include "kernels/cuda/warp.h"
 
 namespace gpuidx::GPUIDX_SIMT {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::uint32_t kFirsts = PhraseTally::kFirsts;
 
 using Bytes = DeviceSpan<const std::uint8_t>;
 
-// Takes a byte only when it needs one. Past the end it gives zeros, and remembers that.
+// Takes a byte only when it needs one. Past the end it gives zeros.
 class BitSource {
  public:
   __device__ BitSource(Bytes bytes, std::uint32_t at) : bytes_(bytes), at_(at) {}
@@ -33,8 +34,6 @@ class BitSource {
     return value;
   }
 
-  __device__ std::uint32_t next_byte() const { return at_; }
-
  private:
   Bytes bytes_;
   std::uint32_t at_;
@@ -42,35 +41,53 @@ class BitSource {
   std::uint64_t bits_ = 0;
 };
 
-// `symbols` has room for the entries and one more. False if the bytes are malformed.
+// The warp's lanes each take a few entries of every block. `symbols` has room for the entries and
+// one more. False, in some lane, if the bytes are malformed.
 __device__ bool unpack_document(Bytes bytes, ConstNumbers symbol_of, Numbers symbols) {
+  constexpr std::uint32_t kLaneEntries = kStreamBlock / kWarpLanes;
+  const std::uint32_t first = warp_lane() * kLaneEntries;
   bool is_sound = true;
   std::uint32_t size = 0;
   std::uint32_t at = 0;
-  for (std::uint32_t left = symbols.size() - 1; left > 0;) {
+  for (std::uint32_t left = symbols.size() - 1; left > 0; left -= min(left, kStreamBlock)) {
     const std::uint32_t entries = min(left, kStreamBlock);
-    BitSource classes(bytes, at);
-    BitSource offsets(bytes, at + bytes_for_bits(entries * kSizeClassBits));
-    for (std::uint32_t i = 0; i < entries; ++i) {
-      const std::uint32_t size_class = classes.take(kSizeClassBits);
-      const TermId id = class_base(size_class) + offsets.take(class_width(size_class));
-      if (id >= symbol_of.size()) {
-        is_sound = false;
-      } else if (id != kLineEnd) {
-        symbols[size++] = symbol_of[id];
-      }
+    BitSource classes(bytes, at + bytes_for_bits(first * kSizeClassBits));
+    std::uint32_t size_classes[kLaneEntries];
+    std::uint32_t bits = 0;
+#pragma unroll
+    for (std::uint32_t i = 0; i < kLaneEntries; ++i) {
+      size_classes[i] = first + i < entries ? classes.take(kSizeClassBits) : 0;
+      bits += class_width(size_classes[i]);
     }
-    at = offsets.next_byte();
-    left -= entries;
+    at += bytes_for_bits(entries * kSizeClassBits);
+    const WarpSums bit_sums = sum_over_lanes(bits);
+    BitSource offsets(bytes, at + bit_sums.before / 8);
+    offsets.take(bit_sums.before % 8);
+    at += bytes_for_bits(bit_sums.total);
+
+    TermId ids[kLaneEntries];  // those past the block's end come out as line ends
+    std::uint32_t kept = 0;
+#pragma unroll
+    for (std::uint32_t i = 0; i < kLaneEntries; ++i) {
+      ids[i] = class_base(size_classes[i]) + offsets.take(class_width(size_classes[i]));
+      is_sound = is_sound && ids[i] < symbol_of.size();
+      kept += ids[i] != kLineEnd ? 1 : 0;
+    }
+    const WarpSums kept_sums = sum_over_lanes(kept);
+    std::uint32_t place = size + kept_sums.before;
+#pragma unroll
+    for (const TermId id : ids) {
+      if (id != kLineEnd) symbols[place++] = is_sound ? symbol_of[id] : kNoSymbol;
+    }
+    size += kept_sums.total;
   }
-  while (size < symbols.size()) symbols[size++] = kNoSymbol;
+  for (size += warp_lane(); size < symbols.size(); size += kWarpLanes) symbols[size] = kNoSymbol;
   return is_sound && at <= bytes.size();
 }
 
 __global__ void unpack_kernel(Bytes stream, ConstNumbers byte_starts, ConstNumbers symbol_of,
                               ConstNumbers starts, Numbers symbols, Numbers faults) {
-  const std::uint32_t i = thread_index();
-  if (i + 1 >= starts.size()) return;
+  const std::uint32_t i = blockIdx.x;
   const Bytes bytes = stream.slice(byte_starts[i], byte_starts[i + 1]);
   if (!unpack_document(bytes, symbol_of, symbols.slice(starts[i], starts[i + 1]))) {
     atomicAdd(&faults[0], 1U);
@@ -187,7 +204,7 @@ class CudaPhraseScanner final : public PhraseScanner {
     const Numbers symbols = symbols_.reset(entries);
     const Numbers matches = matches_.reset(entries);
     const std::uint32_t chunk = std::max(tuning_.chunk_entries, automaton_.longest);
-    launch(stream_, a_thread_each(documents), unpack_kernel, bytes, byte_starts, symbol_of_.span(),
+    launch(stream_, {documents, kWarpLanes}, unpack_kernel, bytes, byte_starts, symbol_of_.span(),
            starts, symbols, faults_.span());
     launch(stream_, a_thread_each(divide_up(entries, chunk)), walk_kernel, automaton_, symbols,
            chunk, matches);

@@ -1,12 +1,9 @@
 // For kernels in which a warp takes a row of floats, and each lane loads or adds to four at once.
 #pragma once
 
-#include "kernels/cuda/kernel.h"
+#include "kernels/cuda/warp.h"
 
 namespace gpuidx::GPUIDX_SIMT {
-
-inline constexpr std::uint32_t kWarpLanes = 32;
-inline constexpr unsigned kWholeWarp = ~0U;
 
 struct alignas(16) Quad {
   static constexpr std::uint32_t kFloats = 4;
