@@ -18,6 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Each takes about a megabyte, and the model may have left little.
+constexpr std::uint64_t kMemoryPerWritingThread = std::uint64_t{128} << 20;
+
 void share_bytes(Cluster& cluster, std::span<std::byte> bytes) {
   constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
   for (std::size_t at = 0; cluster.size() > 1 && at < bytes.size(); at += kPieceBytes) {
@@ -118,7 +121,10 @@ void TrainingRun::finish(const VectorRows& rows) {
   if (!cluster().is_first()) return cluster().wait_for_all();
   try {
     if (options_.receive) options_.receive(rows);
-    if (options_.output != kNoOutput) write_vectors(rows, layout_for(options_.output), *out_);
+    if (options_.output != kNoOutput) {
+      write_vectors(rows, layout_for(options_.output), *out_,
+                    options_.resources.threads_within(kMemoryPerWritingThread));
+    }
   } catch (const std::domain_error&) {
     diverged();
   }

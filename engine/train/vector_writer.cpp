@@ -10,11 +10,16 @@
 #include <vector>
 
 #include "engine/input/ascii.h"
+#include "engine/train/ordered_pieces.h"
+#include "kernels/common/parallel.h"
 
 namespace gpuidx {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
+
+constexpr std::uint32_t kPieceValues = 1U << 14;
+constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
 
 constexpr int kDecimals = 6;
 constexpr std::size_t kLongestValue = 48;  // a sign, 39 digits, a point, the decimals and a space
@@ -59,20 +64,37 @@ VectorLayout layout_for(std::string_view path) {
   return binary ? VectorLayout::kBinary : VectorLayout::kText;
 }
 
-void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out) {
-  std::vector<float> values(rows.dimension);
-  for (std::uint32_t row = 0; row < rows.count; ++row) {
-    const std::string_view word = rows.get(row, values);
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out, unsigned threads) {
+  const std::size_t piece_rows = kPieceValues / (rows.dimension + 1) + 1;
+  const std::size_t pieces = (rows.count + piece_rows - 1) / piece_rows;
+  const auto for_each_row = [&](std::size_t piece, const auto& visit) {
+    std::vector<float> values(rows.dimension);
+    const std::size_t end = std::min<std::size_t>((piece + 1) * piece_rows, rows.count);
+    for (std::size_t row = piece * piece_rows; row < end; ++row)
+      visit(rows.get(row, values), values);
+  };
+
+  run_in_parallel(pieces, threads, [&](std::size_t piece) {
+    for_each_row(piece, [](std::string_view word, std::span<const float> values) {
+      if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) return;
       throw std::domain_error(fmt::format("the vector of '{}' is not finite", word));
-    }
-  }
+    });
+  });
+
   out << std::uint64_t{rows.count} << ' ' << std::uint64_t{rows.dimension} << '\n';
-  std::vector<char> room;
-  for (std::uint32_t row = 0; row < rows.count; ++row) {
-    out << rows.get(row, values) << ' ';
-    out << (layout == VectorLayout::kText ? as_text(values, room) : as_binary(values)) << '\n';
-  }
+  const auto print = [&](std::size_t piece, unsigned /*worker*/, const PieceOutput& output) {
+    std::vector<char> room;
+    for_each_row(piece, [&](std::string_view word, std::span<const float> values) {
+      output([&](ByteWriter& line) {
+        line.bytes(word);
+        line.bytes(" ");
+        line.bytes(layout == VectorLayout::kText ? as_text(values, room) : as_binary(values));
+        line.bytes("\n");
+      });
+    });
+  };
+  write_in_order(pieces, threads, kPieceBytes, print,
+                 [&](std::size_t /*piece*/, std::string_view bytes) { out << bytes; });
 }
 
 }  // namespace gpuidx

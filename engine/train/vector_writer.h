@@ -24,11 +24,11 @@ VectorLayout layout_for(std::string_view path);
 struct VectorRows {
   std::uint32_t count;
   std::uint32_t dimension;
-  // Fills a row's values and returns its word.
+  // Fills a row's values and returns its word. Several threads may call it at once.
   std::function<std::string_view(std::uint32_t row, std::span<float> values)> get;
 };
 
 // Throws std::domain_error, before writing anything, if a value is not finite.
-void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out);
+void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out, unsigned threads = 1);
 
 }  // namespace gpuidx

@@ -74,7 +74,7 @@ TrainingSummary train_word2vec(const Snapshot& index, const Word2vecOptions& opt
   }
 
   const WordSampling sampling(vocabulary.counts(), options.sample, training.epochs);
-  const Word2vecModel model(shape, training.seed);
+  const Word2vecModel model(shape, training.seed, threads);
   run.begin({fmt::format("word2vec {} {} {} {} {} {}", static_cast<int>(options.architecture),
                          options.window, options.negatives, options.sample, vocabulary.size(),
                          corpus.fingerprint()),

@@ -2,17 +2,25 @@
 
 #include <algorithm>
 
+#include "kernels/common/parallel.h"
+
 namespace gpuidx {
 
-Word2vecModel::Word2vecModel(const Word2vecShape& shape, std::uint64_t seed)
+Word2vecModel::Word2vecModel(const Word2vecShape& shape, std::uint64_t seed, unsigned threads)
     : shape_(shape), values_(bytes(shape) / sizeof(float)) {
   const float scale = 0x1p-31F / static_cast<float>(shape.dimension);
-  std::uint64_t counter = mix_bits(~seed);
-  for (WordId word = 0; word < shape.words; ++word) {
-    for (float& value : values().subspan(word * shape.stride(), shape.dimension)) {
-      value = static_cast<float>(static_cast<std::int32_t>(mix_bits(++counter))) * scale;
+  run_in_parallel(threads, threads, [&](std::size_t part) {
+    const std::size_t first = shape.words * part / threads;
+    const std::size_t end = shape.words * (part + 1) / threads;
+    std::uint64_t counter = mix_bits(~seed) + first * shape.dimension;
+    for (std::size_t word = first; word < end; ++word) {
+      for (float& value : values().subspan(word * shape.stride(), shape.dimension)) {
+        value = static_cast<float>(static_cast<std::int32_t>(mix_bits(++counter))) * scale;
+      }
     }
-  }
+    // These are zero already, but a GPU's upload would fault their pages in on one thread.
+    std::ranges::fill(output().subspan(first * shape.stride(), (end - first) * shape.stride()), 0);
+  });
 }
 
 Word2vecModel::Word2vecModel(const Word2vecModel& other)

@@ -13,7 +13,7 @@ namespace gpuidx {
 // word2vec's two matrices. The input rows start small and random, and the output rows at zero.
 class Word2vecModel {
  public:
-  Word2vecModel(const Word2vecShape& shape, std::uint64_t seed);
+  Word2vecModel(const Word2vecShape& shape, std::uint64_t seed, unsigned threads = 1);
 
   Word2vecModel(const Word2vecModel& other);
 

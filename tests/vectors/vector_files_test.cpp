@@ -17,14 +17,14 @@ using Rows = std::vector<std::pair<std::string, std::vector<float>>>;
 
 class VectorFiles : public testing::Test {
  protected:
-  std::string written(const Rows& rows, VectorLayout layout) const {
+  std::string written(const Rows& rows, VectorLayout layout, unsigned threads = 1) const {
     const auto get = [&](std::uint32_t row, std::span<float> values) {
       std::ranges::copy(rows[row].second, values.begin());
       return std::string_view(rows[row].first);
     };
     Output out(folder_.path("written"));
     write_vectors({std::uint32_t(rows.size()), std::uint32_t(rows[0].second.size()), get}, layout,
-                  out);
+                  out, threads);
     out.commit();
     return read_file(folder_.path("written"));
   }
@@ -48,6 +48,15 @@ class VectorFiles : public testing::Test {
   const Rows sample_{{"café", {1, -0.5}}, {"2", {0.25, 10}}};
   const std::string binary_ = "2 2\ncafé \0\0\x80\x3F\0\0\0\xBF\n2 \0\0\x80\x3E\0\0\x20\x41\n"s;
 };
+
+TEST_F(VectorFiles, AreWrittenInOrderByManyThreads) {
+  Rows rows;
+  for (int row = 0; row < 1000; ++row) {
+    rows.emplace_back("w" + std::to_string(row), std::vector(100, 0.5F * static_cast<float>(row)));
+  }
+  EXPECT_TRUE(read(written(rows, VectorLayout::kText, 3)) == rows);
+  EXPECT_TRUE(read(written(rows, VectorLayout::kBinary, 3)) == rows);
+}
 
 TEST_F(VectorFiles, AreWrittenAsWord2vecWritesThem) {
   EXPECT_EQ(written(sample_, VectorLayout::kText),
