@@ -49,6 +49,11 @@ class GloveTrainer {
   // threads may call it at once with examples that share no row.
   virtual double train(std::span<const GloveExample> examples) = 0;
 
+  // Likewise for examples that will come again under the same key, which a GPU may therefore keep.
+  virtual double train_recurring(std::span<const GloveExample> examples, std::uint64_t /*key*/) {
+    return train(examples);
+  }
+
   // Brings these rows of the arrays that it was made from up to date.
   virtual void fetch_rows(RowRange rows) = 0;
 

@@ -49,8 +49,9 @@ std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& op
                                                     const Gpu& gpu);
 
 // Copies the arrays to the GPU, where `warps` examples are trained at once. With one, the result is
-// the same each time.
+// the same each time. Recurring examples stay there as far as `spare_bytes` go.
 std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& arrays, float rate,
-                                                      std::uint32_t warps, const Gpu& gpu);
+                                                      std::uint32_t warps, const Gpu& gpu,
+                                                      std::size_t spare_bytes);
 
 }  // namespace gpuidx

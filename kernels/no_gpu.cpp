@@ -27,7 +27,8 @@ std::unique_ptr<PairCounter> make_cuda_pair_counter(const PairCounterOptions& /*
 }
 
 std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& /*arrays*/, float /*rate*/,
-                                                      std::uint32_t /*warps*/, const Gpu& /*gpu*/) {
+                                                      std::uint32_t /*warps*/, const Gpu& /*gpu*/,
+                                                      std::size_t /*spare_bytes*/) {
   throw DeviceError(find_gpus().why_none);
 }
 

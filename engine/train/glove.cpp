@@ -22,9 +22,9 @@ constexpr std::uint64_t kSpareBytes = std::uint64_t{6} << 20;
 constexpr std::uint64_t kCpuBlockBytes = GloveEpochs::kCpuBlock * sizeof(GloveExample);
 constexpr std::uint64_t kGpuBlockBytes = 2 * GloveEpochs::kGpuBlock * sizeof(GloveExample);
 
-MakeGloveTrainer trainer_on(const Gpu& gpu) {
-  return [gpu](const GloveArrays& arrays, float rate, std::uint32_t concurrency) {
-    return make_cuda_glove_trainer(arrays, rate, concurrency, gpu);
+MakeGloveTrainer trainer_on(const Gpu& gpu, std::uint64_t spare_bytes = 0) {
+  return [=](const GloveArrays& arrays, float rate, std::uint32_t concurrency) {
+    return make_cuda_glove_trainer(arrays, rate, concurrency, gpu, spare_bytes);
   };
 }
 
@@ -78,7 +78,10 @@ class GloveJob {
     const unsigned workers =
         std::min<std::uint64_t>(threads, (kSpareBytes / 4 + spare / 2) / kCpuBlockBytes);
     std::vector<MakeGloveTrainer> on_gpus;
-    for (const Gpu& gpu : device.gpus) on_gpus.push_back(trainer_on(gpu));
+    const std::uint64_t taken = GloveModel::bytes(words_, training_.dimension) + kGpuBlockBytes;
+    for (const Gpu& gpu : device.gpus) {
+      on_gpus.push_back(trainer_on(gpu, std::max(device.batch_bytes(gpu), taken) - taken));
+    }
     GloveEpochs{examples, rows, model, training_, on_gpus, workers}.train(run_);
     run_.finish(
         {vocabulary_.size(), training_.dimension, [&](WordId word, std::span<float> values) {

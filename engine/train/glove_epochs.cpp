@@ -26,8 +26,8 @@ double train_range(GloveTrainer& trainer, const GloveExamples& examples, std::si
   double cost = 0;
   const std::uint64_t end = examples.tile_start(end_tile);
   for (std::uint64_t first = examples.tile_start(first_tile); first < end; first += block) {
-    cost +=
-        trainer.train(examples.read(first, std::min<std::uint64_t>(block, end - first), buffer));
+    const std::size_t count = std::min<std::uint64_t>(block, end - first);
+    cost += trainer.train_recurring(examples.read(first, count, buffer), first);
   }
   return cost;
 }

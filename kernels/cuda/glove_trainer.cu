@@ -2,6 +2,7 @@
 // the examples to itself, which spreads the warps over the matrix's tiles. Those that still meet at
 // a row see slightly old values, but lose no update, since all are atomic.
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "kernels/common/glove_rules.h"
@@ -93,28 +94,35 @@ DeviceFloats allocate_floats(std::size_t size) {
 
 class CudaGloveTrainer final : public GloveTrainer {
  public:
-  CudaGloveTrainer(const GloveArrays& arrays, float rate, std::uint32_t warps, int ordinal)
+  CudaGloveTrainer(const GloveArrays& arrays, float rate, std::uint32_t warps, int ordinal,
+                   std::size_t spare_bytes)
       : vectors_(allocate_floats(arrays.vector_floats())),
         biases_(allocate_floats(arrays.bias_floats())),
         host_arrays_(arrays),
         arrays_{arrays.rows, arrays.width, vectors_.get(), biases_.get()},
         rate_(rate),
         warps_(warps),
-        ordinal_(ordinal) {
+        ordinal_(ordinal),
+        spare_bytes_(spare_bytes) {
     reload_rows({0, arrays.rows});
   }
 
   ~CudaGloveTrainer() override { cudaSetDevice(ordinal_); }
 
   double train(std::span<const GloveExample> examples) override {
-    if (examples.empty()) return 0;
     use_device(ordinal_);
-    const auto warps = static_cast<std::uint32_t>(std::min<std::size_t>(warps_, examples.size()));
-    launch(stream_, {divide_up(warps * kWarpLanes, kGloveThreads), kGloveThreads}, train_examples,
-           arrays_, stream_.upload(examples, examples_), rate_, costs_.reset(warps));
-    const std::span<const double> costs = stream_.download(costs_.span(), host_costs_);
-    stream_.synchronize();
-    return std::accumulate(costs.begin(), costs.end(), 0.0);
+    return train_on_device(stream_.upload(examples, examples_));
+  }
+
+  double train_recurring(std::span<const GloveExample> examples, std::uint64_t key) override {
+    use_device(ordinal_);
+    if (!kept_.contains(key)) {
+      const std::size_t bytes = 2 * examples.size_bytes();  // with an array's headroom
+      if (bytes > spare_bytes_) return train(examples);
+      spare_bytes_ -= bytes;
+      stream_.upload(examples, kept_[key]);
+    }
+    return train_on_device(kept_[key].span());
   }
 
   void fetch_rows(RowRange rows) override {
@@ -126,6 +134,15 @@ class CudaGloveTrainer final : public GloveTrainer {
   }
 
  private:
+  double train_on_device(DeviceSpan<const GloveExample> examples) {
+    const std::uint32_t warps = std::min(warps_, examples.size());
+    launch(stream_, {divide_up(warps * kWarpLanes, kGloveThreads), kGloveThreads}, train_examples,
+           arrays_, examples, rate_, costs_.reset(warps));
+    const std::span<const double> costs = stream_.download(costs_.span(), host_costs_);
+    stream_.synchronize();
+    return std::accumulate(costs.begin(), costs.end(), 0.0);
+  }
+
   void copy_rows(const GloveArrays& to, const GloveArrays& from, RowRange rows,
                  cudaMemcpyKind kind) const {
     use_device(ordinal_);
@@ -144,6 +161,8 @@ class CudaGloveTrainer final : public GloveTrainer {
   const float rate_;
   const std::uint32_t warps_;
   const int ordinal_;
+  std::size_t spare_bytes_;
+  std::map<std::uint64_t, DeviceArray<GloveExample>> kept_;
   DeviceArray<GloveExample> examples_;
   DeviceArray<double> costs_;
   PinnedArray<double> host_costs_;
@@ -156,9 +175,11 @@ class CudaGloveTrainer final : public GloveTrainer {
 namespace gpuidx {
 
 std::unique_ptr<GloveTrainer> make_cuda_glove_trainer(const GloveArrays& arrays, float rate,
-                                                      std::uint32_t warps, const Gpu& gpu) {
+                                                      std::uint32_t warps, const Gpu& gpu,
+                                                      std::size_t spare_bytes) {
   GPUIDX_SIMT::use_device(gpu.ordinal);
-  return std::make_unique<GPUIDX_SIMT::CudaGloveTrainer>(arrays, rate, warps, gpu.ordinal);
+  return std::make_unique<GPUIDX_SIMT::CudaGloveTrainer>(arrays, rate, warps, gpu.ordinal,
+                                                         spare_bytes);
 }
 
 }  // namespace gpuidx

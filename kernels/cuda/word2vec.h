@@ -9,7 +9,7 @@
 
 namespace gpuidx {
 
-// bench/gpu_training.py set these, by the vectors' scores and the speed.
+// bench/gpu_training.py judges these, by the vectors' scores and the speed.
 struct Word2vecTuning {
   std::uint32_t warps = 0;  // by default, as many as the job and the GPU have room for
   std::uint32_t warps_per_multiprocessor = 8;

@@ -17,6 +17,8 @@
 namespace gpuidx::test {
 namespace {
 
+constexpr std::size_t kRoomForTenExamples = 2 * 10 * sizeof(GloveExample);
+
 class OnDevice : public testing::TestWithParam<TrainingDevice> {
  protected:
   void SetUp() override {
@@ -37,7 +39,7 @@ class OnDevice : public testing::TestWithParam<TrainingDevice> {
   static std::unique_ptr<GloveTrainer> trainer(const GloveArrays& arrays, float rate,
                                                std::uint32_t warps) {
     const std::optional<Gpu>& gpu = GetParam().gpu;
-    return gpu ? make_cuda_glove_trainer(arrays, rate, warps, *gpu)
+    return gpu ? make_cuda_glove_trainer(arrays, rate, warps, *gpu, kRoomForTenExamples)
                : make_cpu_glove_trainer(arrays, rate);
   }
 
@@ -153,6 +155,23 @@ TEST_P(OnDevice, StepsAsTheReferenceDoes) {
       }
       for (std::uint32_t i = dimension; i < arrays.width; ++i) ASSERT_EQ(vector[i], 0);
     }
+  }
+}
+
+// A GPU has room to keep the first two blocks, and not the third.
+TEST_P(OnDevice, RecurringExamplesTrainAsNewOnesDo) {
+  const GloveRows rows(5);
+  std::vector<GloveExample> examples;
+  for (std::uint32_t i = 0; i < 12; ++i) {
+    examples.push_back({rows.word_row(i % 5), rows.context_row(i % 3), static_cast<float>(i), 1});
+  }
+  const GloveModel first(rows, 8, 1);
+  const GloveModel second(rows, 8, 1);
+  const auto recurring = trainer(first.arrays(), 0.1F, 1);
+  const auto plain = trainer(second.arrays(), 0.1F, 1);
+  for (const std::size_t key : {0, 4, 8, 0, 4, 8}) {
+    const auto block = std::span(examples).subspan(key, 4);
+    EXPECT_EQ(recurring->train_recurring(block, key), plain->train(block));
   }
 }
 
