@@ -45,7 +45,9 @@ def write_phrases(bench: Workbench) -> Path:
     return path
 
 
-def compare_speed(bench: Workbench, text_bytes: int, phrases: Path, options: argparse.Namespace) -> None:
+def compare_speed(
+    bench: Workbench, text_bytes: int, phrases: Path, options: argparse.Namespace
+) -> None:
     index = index_crawl(bench, text_bytes)
     words: Command = ["--max-size", options.max_size, "--with-stopwords"]
     listed = bench.ask("vocab", index, "--min-count", 5, *words).splitlines()

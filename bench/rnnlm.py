@@ -37,7 +37,7 @@ def build_index(bench: Workbench, text: Path) -> Path:
 
 
 def write_sample(bench: Workbench, source: Path, words: int) -> Path:
-    """The first lines, over again if need be, and then each of the other words once, to keep the vocabulary's size."""
+    """The first lines, repeated if need be, and each other word once, to keep the vocabulary."""
     data = source.read_bytes()
     lines = (gzip.decompress(data) if source.suffix == ".gz" else data).decode().splitlines()
     tokens = [word for line in lines for word in line.split()]
