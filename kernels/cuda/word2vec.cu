@@ -116,6 +116,7 @@ class CudaWord2vec final : public Word2vecTrainer {
         ordinal_(ordinal),
         threads_(threads),
         warps_(count_warps(job, ordinal, tuning)),
+        most_warps_per_block_(tuning.most_warps_per_block),
         batch_blocks_(divide_up(warps_, tuning.warps_per_block)),
         step_blocks_(batch_blocks_ * tuning.step_batches),
         input_(stream_, shape_, job.input),
@@ -211,13 +212,15 @@ class CudaWord2vec final : public Word2vecTrainer {
                                 .entries = kept,
                                 .starts = kept_starts,
                                 .blocks = text.blocks};
-    train_windows(stream_, windows, scratch_, losses_.span());
+    const std::uint32_t warps = std::min(warps_, most_warps_per_block_ * text.blocks.size());
+    train_windows(stream_, windows, scratch_, losses_.span().slice(0, warps));
   }
 
   Word2vecShape shape_;
   int ordinal_;
   unsigned threads_;
   std::uint32_t warps_;
+  std::uint32_t most_warps_per_block_;
   std::uint32_t batch_blocks_;
   std::uint32_t step_blocks_;
   Stream stream_;

@@ -15,6 +15,8 @@ struct Word2vecTuning {
   std::uint32_t warps_per_multiprocessor = 8;
   double windows_per_warp = 30'000;   // in the whole training, at the least
   std::uint32_t warps_per_block = 8;  // of text
+  // A document's own words are frequent within it, so a short batch gets fewer warps.
+  std::uint32_t most_warps_per_block = 32;
   std::uint32_t step_batches = 16;
   // A row's change is cut once the rate times the pairs that other warps train on it passes this.
   float most_unseen_change = 2;
