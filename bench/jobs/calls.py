@@ -90,7 +90,7 @@ def building_jobs() -> list[Job]:
     ]
 
 
-def search_job(kind: str, layout: str) -> Job:
+def search_job(name: str, kind: str, layout: str) -> Job:
     def ours(s: Sample) -> Call:
         return for_each(index(s).search, [layout.format(query) for query in s.queries()])
 
@@ -106,7 +106,7 @@ def search_job(kind: str, layout: str) -> Job:
 
         return for_each(best_ids, s.queries())
 
-    return Job(f"Index.search, 1000 of {kind}", ours, "Tantivy", theirs)
+    return Job(f"Index.search, 1000 {name}", ours, "Tantivy", theirs)
 
 
 def index_jobs() -> list[Job]:
@@ -127,8 +127,8 @@ def index_jobs() -> list[Job]:
         Job("Index.top", method(index, "top")),
         Job("Index.vocab", method(index, "vocab"), "gensim", their_vocabulary),
         Job("Vocabulary.ids", attribute(lambda s: index(s).vocab(), "ids")),
-        search_job("or", "{}"),
-        search_job("phrase", '"{}"'),
+        search_job("pairs of words", "or", "{}"),
+        search_job("phrases", "phrase", '"{}"'),
         Job("Index.compare", lambda s: partial(index(s).compare, s.other_index)),
         Job("Index.export", lambda s: partial(index(s).export, s.out / "tokens")),
         Job("Index.document_ids", method(index, "document_ids")),

@@ -138,7 +138,7 @@ class TopNgrams {
     }
     for (std::size_t end = 0; end < buckets_;) {
       const double floor = ranking.floor().value_or(1);
-      CountSketch sketch(std::min<double>(share_ / 2, kMostSketchBytesPerNgram * ngrams));
+      CountSketch sketch(std::min<std::uint64_t>(share_ / 2, kMostSketchBytesPerNgram * ngrams));
       const std::size_t begin = end;
       for (double room = sketch.room_for(floor); end < buckets_ && room > 0; ++end) {
         room -= band[end] ? mean_bound_ : 0;
@@ -211,7 +211,8 @@ void for_each_top_ngram(const Snapshot& index, std::uint64_t n, TermFilter filte
     throw UsageError(fmt::format("--ngram must be from 1 to {}", kLongestRankedNgram));
   }
   require_segments(index, "count n-grams");
-  fold(std::string(filter.prefix), index.commit().settings.analyzer.keep_case, filter.prefix);
+  const std::string as_typed = filter.prefix;
+  fold(as_typed, index.commit().settings.analyzer.keep_case, filter.prefix);
   TopNgrams(index, n, std::move(filter), memory, threads).visit_best(visit);
 }
 
