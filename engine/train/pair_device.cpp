@@ -66,7 +66,7 @@ class CounterPool final : public PairCounter {
   std::size_t last_taken_ = 0;
 };
 
-// The frequent words' rows are dense, and the others' sparse.
+// The frequent words' rows are dense, and the others' sparse. The sums carry past 32 bits.
 std::vector<Cell> count_sample(const MakePairCounter& make) {
   constexpr std::uint32_t kWords = 1U << kSampleWordBits;
   std::minstd_rand random;
@@ -75,7 +75,8 @@ std::vector<Cell> count_sample(const MakePairCounter& make) {
     const std::uint32_t rarity = random() % (kSampleWordBits + 1);
     entry = random() % kSampleLine == 0 ? kBoundary : random() % (1U << rarity);
   }
-  const auto counter = make({kWords, {std::uint64_t{1} << 40, 30, 20, 15, 12}, 1});
+  const auto counter =
+      make({kWords, {std::uint64_t{1} << 40, std::uint64_t{3} << 30, 20, 15, 12}, 1});
   counter->load({entries, 2, kSampleEntries - 2});
   std::vector<Cell> cells;
   for (const Band band : {Band{0, 3}, Band{3, kWords}}) {

@@ -11,6 +11,21 @@ constexpr std::uint32_t kRowThreads = 256;
 constexpr std::uint32_t kCentresPerBlock = 8 * kRowThreads;
 constexpr std::uint32_t kHotColumns = 2048;
 
+// A sum in shared memory, which has atomic addition only for 32 bits.
+struct HotSum {
+  std::uint32_t low;
+  std::uint32_t high;
+
+  __device__ void add(PairSum weight) {
+    const auto part = static_cast<std::uint32_t>(weight);
+    const std::uint32_t carry = atomicAdd(&low, part) + part < part ? 1 : 0;
+    const std::uint32_t rest = static_cast<std::uint32_t>(weight >> 32) + carry;
+    if (rest != 0) atomicAdd(&high, rest);
+  }
+
+  __device__ PairSum value() const { return PairSum{high} << 32 | low; }
+};
+
 // The first centre in [first, end) whose row is past `row`.
 __device__ std::uint32_t end_of_row(ConstNumbers rows, WordId row, std::uint32_t first,
                                     std::uint32_t end) {
@@ -18,8 +33,8 @@ __device__ std::uint32_t end_of_row(ConstNumbers rows, WordId row, std::uint32_t
 }
 
 __global__ void sum_rows(BandWindows windows, std::uint32_t hot_columns, DeviceSpan<PairSum> sums) {
-  auto* hot = shared_memory<PairSum>();
-  for (std::uint32_t i = threadIdx.x; i < hot_columns; i += kRowThreads) hot[i] = 0;
+  auto* hot = shared_memory<HotSum>();
+  for (std::uint32_t i = threadIdx.x; i < hot_columns; i += kRowThreads) hot[i] = {};
 
   const std::uint32_t block_end = min((blockIdx.x + 1) * kCentresPerBlock, windows.rows.size());
   for (std::uint32_t first = blockIdx.x * kCentresPerBlock; first < block_end;) {
@@ -31,7 +46,7 @@ __global__ void sum_rows(BandWindows windows, std::uint32_t hot_columns, DeviceS
       windows.for_each_neighbour(centre, [&](WordId column, std::uint32_t step) {
         const PairSum weight = windows.weights[step];
         if (column < hot_columns) {
-          atomicAdd(&hot[column], weight);
+          hot[column].add(weight);
         } else {
           atomicAdd(&sums[row_start + column], weight);
         }
@@ -39,8 +54,9 @@ __global__ void sum_rows(BandWindows windows, std::uint32_t hot_columns, DeviceS
     }
     __syncthreads();
     for (std::uint32_t column = threadIdx.x; column < hot_columns; column += kRowThreads) {
-      if (hot[column] != 0) atomicAdd(&sums[row_start + column], hot[column]);
-      hot[column] = 0;
+      const PairSum sum = hot[column].value();
+      if (sum != 0) atomicAdd(&sums[row_start + column], sum);
+      hot[column] = {};
     }
     first = end;
   }
@@ -54,7 +70,7 @@ DeviceSpan<const Cell> DenseRows::count(Stream& stream, const BandWindows& windo
   const auto sums = stream.zeroed(sums_, (windows.band.end_row - first_row) * words);
   const std::uint32_t hot_columns = std::min(kHotColumns, words);
   const Grid grid{divide_up(windows.rows.size(), kCentresPerBlock), kRowThreads,
-                  hot_columns * sizeof(PairSum)};
+                  hot_columns * sizeof(HotSum)};
   launch(stream, grid, sum_rows, windows, hot_columns, sums);
 
   const Numbers places = lay_out(stream, places_, sums.size(), [=] __device__(std::uint32_t i) {
