@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -12,7 +13,7 @@ namespace gpuidx {
 namespace {
 
 // Unwinds a worker after another has failed.
-struct Abandoned {};
+struct Abandoned : std::exception {};
 
 // A ring of buffers. A piece that is finished before its turn stays in the ring, and whoever writes
 // the piece before it writes it too, so that its worker need not sleep.
