@@ -50,10 +50,14 @@ class Database::Keeper final : public rocksdb::FileSystemWrapper {
 
   rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& io,
                                rocksdb::IODebugContext* debug) override {
-    return keeps ? rocksdb::IOStatus::OK() : target()->DeleteFile(path, io, debug);
+    if (keeps) return rocksdb::IOStatus::OK();
+    rocksdb::IOStatus status = target()->DeleteFile(path, io, debug);
+    if (!status.ok() && !status.IsPathNotFound() && path.ends_with(".sst")) left_a_table = true;
+    return status;
   }
 
   std::atomic<bool> keeps = false;
+  std::atomic<bool> left_a_table = false;  // RocksDB says nothing when it cannot delete one
 };
 
 bool Database::exists(const std::filesystem::path& folder) {
@@ -144,8 +148,14 @@ void Database::ingest(std::span<const TableFile> segment_files, std::uint64_t co
 }
 
 void Database::drop(std::uint64_t commit) {
-  check(db_->DropColumnFamily(commit_families_.at(commit)), folder_);
+  rocksdb::ColumnFamilyHandle* const family = commit_families_.at(commit);
+  check(db_->DropColumnFamily(family), folder_);
   commit_families_.erase(commit);
+  // Its files go with its handle.
+  std::erase_if(families_, [family](const auto& handle) { return handle.get() == family; });
+  if (keeper_->left_a_table) {
+    check(rocksdb::Status::IOError("an outdated table cannot be deleted"), folder_);
+  }
 }
 
 Table Database::table(rocksdb::ColumnFamilyHandle* family,
