@@ -4,7 +4,6 @@
 #include <libxml/parserInternals.h>
 
 #include <algorithm>
-
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -12,6 +11,7 @@
 #include <new>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/input/ascii.h"
 #include "engine/input/crawl_record.h"
@@ -24,6 +24,8 @@ constexpr char kAmpersand = '\x7F';
 
 // libxml2 searches the open elements at every end tag, so it is made to forget the outer ones.
 constexpr int kOpenElements = 64;
+
+constexpr bool kParserKnowsHtml5 = LIBXML_VERSION >= 21400;
 
 enum class Display : std::uint8_t { kInline, kBlock, kPreformatted, kHidden };
 
@@ -68,6 +70,31 @@ void prepare(std::span<char> html) {
     }
     std::copy_n("?x", 2, &html[at]);
   }
+}
+
+bool names_script(std::string_view tag) {
+  constexpr std::string_view kName = "script";
+  if (tag.size() <= kName.size() || !starts_any_case(tag, kName)) return false;
+  const char next = tag[kName.size()];
+  return is_space(next) || next == '/' || next == '>';
+}
+
+// The bytes up to a script's end tag. Between <!-- and --> a script may write out another, whose
+// end tag is not its own.
+std::size_t script_size(std::string_view html) {
+  bool in_comment = false;
+  bool in_other = false;
+  for (std::size_t at = 0; at < html.size(); ++at) {
+    if (html[at] == '>' && html.substr(0, at).ends_with("--")) in_comment = in_other = false;
+    if (html[at] != '<') continue;
+    const std::string_view tag = html.substr(at + 1);
+    if (tag.starts_with("!--")) in_comment = true;
+    if (in_comment && names_script(tag)) in_other = true;
+    if (tag.starts_with('/') && names_script(tag.substr(1)) && !std::exchange(in_other, false)) {
+      return at;
+    }
+  }
+  return html.size();
 }
 
 std::string_view view_of(const xmlChar* name) { return reinterpret_cast<const char*>(name); }
@@ -141,7 +168,7 @@ class HtmlText::Page {
     // With no room for a tag's name the parser loops for ever, stopped or not. So it is given the
     // room, and is stopped when it reports the tag.
     if (error.code == XML_ERR_NAME_REQUIRED && error.message != nullptr &&
-        std::string_view(error.message).find("element name") != kNowhere &&
+        std::string_view(error.message).contains("element name") &&
         xmlDictGetUsage(parser_->dict) > kMaxHtmlNameBytes) {
       refused_ = true;
       xmlDictSetLimit(parser_->dict, 0);
@@ -161,6 +188,7 @@ class HtmlText::Page {
     while (attributes != nullptr && attributes[2 * count] != nullptr) ++count;
     if (refused_ || count > kMaxHtmlAttributes) return refuse();
     if (parser_->nameNr > kOpenElements) forget_outer_elements();
+    if (element == "script" && !kParserKnowsHtml5) skip_script();
 
     write_held();
     const Display display = display_of(element);
@@ -176,6 +204,15 @@ class HtmlText::Page {
     if (element == hidden_by_ && --hidden_depth_ == 0) hidden_by_ = {};
     if (display == Display::kPreformatted) preformatted_ = false;
     separate(display);
+  }
+
+  // The parser stands at the start tag's '>', which is moved to the script's last byte.
+  void skip_script() {
+    xmlParserInput& input = *parser_->input;
+    const std::string_view rest(reinterpret_cast<const char*>(input.cur), input.end - input.cur);
+    if (!rest.starts_with('>')) return;
+    input.cur += script_size(rest.substr(1));
+    *const_cast<xmlChar*>(input.cur) = '>';
   }
 
   void forget_outer_elements() {

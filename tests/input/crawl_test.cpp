@@ -178,6 +178,9 @@ TEST(Html, GivesVisibleText) {
            {"<title>t</title><body><nav>a</nav><section>b</section><my-tag>c</my-tag>d",
             "t\na\nb\ncd"},
            {"a<script>if (a<b) w('</div><p>no')</script><style>p{}</style><!-- <p>no -->b", "ab"},
+           {"a<script><!--\nw('<SCRIPT src=x></script>'); no()\n//--></script>b", "ab"},
+           {"a<script><!-- no</script>b<script><!-- <script> --></script>c", "abc"},
+           {"<p>a<script></p>no</scripted>no</script >b<script></script>c<script>no", "abc"},
            {"<head><noscript><img>no</noscript></head><p>a<template><div>no</template>b", "a\nb"},
            {"<p>a \r\n\t b</p><pre>c\n d</pre>e\nf", "a b\nc\nd\ne f"},
            {"&lt;p&gt; &amp;amp; &eacute;&#233;&#xE9; don&#146;t &check; &copy 1 a&b &x; "
