@@ -24,6 +24,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Most of a file's compile and lint time goes to the same library headers, so a target is compiled
+# several files at once. Its files' private names must differ.
+set(CMAKE_UNITY_BUILD ${GPUIDX_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
@@ -31,6 +35,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 set(GPUIDX_LICENSES share/doc/gpuidx/licenses)
 include(cmake/libraries.cmake)
+include(cmake/cxx_runtime.cmake)
 include(cmake/stemmer.cmake)
 include(cmake/cuda.cmake)
 
@@ -47,31 +52,3 @@ if(GPUIDX_TESTS)
   add_subdirectory(tests)
 endif()
 include(cmake/install.cmake)
-
-# Most of a file's compile and lint time goes to the same library headers, so these targets are
-# compiled several files at once. Their files' private names must differ.
-if(GPUIDX_UNITY)
-  foreach(target
-      gpuidx_classifier
-      gpuidx_emulated
-      gpuidx_engine
-      gpuidx_input
-      gpuidx_language
-      gpuidx_python
-      gpuidx_shared
-      gpuidx_storage
-      gpuidx_train
-      gpuidx_vectors
-      classifier_test
-      cooccurrence_test
-      index_test
-      input_test
-      inverter_suite
-      language_test
-      query_test
-      vectors_test)
-    if(TARGET ${target})
-      set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-    endif()
-  endforeach()
-endif()

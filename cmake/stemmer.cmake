@@ -17,9 +17,6 @@ if(stemmer_INCLUDE_DIR AND stemmer_SHARED_LIBRARY)
   return()
 endif()
 
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)  # unpacked files get the present time
-endif()
 include(FetchContent)
 FetchContent_Declare(snowball
   URL https://snowballstem.org/dist/libstemmer_c-2.2.0.tar.gz
@@ -27,6 +24,7 @@ FetchContent_Declare(snowball
 FetchContent_MakeAvailable(snowball)
 file(GLOB sources ${snowball_SOURCE_DIR}/runtime/*.c ${snowball_SOURCE_DIR}/src_c/stem_UTF_8_*.c)
 add_library(snowball STATIC ${snowball_SOURCE_DIR}/libstemmer/libstemmer_utf8.c ${sources})
+set_target_properties(snowball PROPERTIES UNITY_BUILD OFF)
 target_include_directories(snowball SYSTEM PUBLIC ${snowball_SOURCE_DIR}/include)
 add_library(lib::stemmer ALIAS snowball)
 install(FILES ${snowball_SOURCE_DIR}/COPYING DESTINATION ${GPUIDX_LICENSES}/snowball)

@@ -2,25 +2,48 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "engine/error.h"
 #include "engine/input/input_list.h"
+#include "storage/snapshot.h"
 
 namespace gpuidx {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool replaces_file(const std::string& output) {
+  std::error_code ignored;  // whoever opens the file will say what is wrong with it
+  return output != "-" && fs::is_regular_file(output, ignored);
+}
+
+[[noreturn]] void refuse_output(const std::string& output) {
+  throw UsageError(
+      fmt::format("{}: is also an input, which would be lost; write elsewhere", output));
+}
+
+}  // namespace
 
 void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs) {
-  std::error_code ignored;  // whoever opens the file will say what is wrong with it
-  if (output == "-" || !std::filesystem::is_regular_file(output, ignored)) return;
+  if (!replaces_file(output)) return;
   for (const std::string& input : inputs) {
     if (input.empty()) continue;
     for (const InputFile& file : list_inputs(std::span(&input, 1), "")) {
+      std::error_code ignored;
       const std::string path = file.path == "-" ? "/dev/stdin" : file.path;
-      if (!std::filesystem::equivalent(path, output, ignored)) continue;
-      throw UsageError(
-          fmt::format("{}: is also an input, which would be lost; write elsewhere", output));
+      if (fs::equivalent(path, output, ignored)) refuse_output(output);
     }
   }
+}
+
+// Listing a large index would take longer than a query.
+void refuse_to_overwrite(const std::string& output, const Snapshot& index) {
+  if (!replaces_file(output)) return;
+  if (std::ranges::starts_with(fs::weakly_canonical(fs::absolute(output)),
+                               fs::canonical(index.folder())))
+    refuse_output(output);
 }
 
 }  // namespace gpuidx

@@ -5,6 +5,8 @@
 
 namespace gpuidx {
 
+class Snapshot;
+
 // Throws UsageError if writing `output` would replace a file that is read, under any of its names.
 // An input is a file, a folder of them, "-", or empty for none.
 void refuse_to_overwrite(const std::string& output, std::span<const std::string> inputs);
@@ -12,5 +14,8 @@ void refuse_to_overwrite(const std::string& output, std::span<const std::string>
 inline void refuse_to_overwrite(const std::string& output, const std::string& input) {
   refuse_to_overwrite(output, std::span(&input, 1));
 }
+
+// Likewise for any file in the index's folder.
+void refuse_to_overwrite(const std::string& output, const Snapshot& index);
 
 }  // namespace gpuidx

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "engine/api/index.h"
-#include "engine/api/ranges.h"
 #include "engine/query/document_namer.h"
 #include "engine/query/runs.h"
+#include "engine/require.h"
 #include "engine/train/document_terms.h"
 #include "engine/train/training_run.h"
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "engine/overwrite.h"
 #include "engine/query/ciff_export.h"
 #include "engine/query/compare.h"
 #include "engine/query/frequency.h"
@@ -160,6 +161,7 @@ std::vector<std::string> Index::unanalyzed(std::span<const std::string> words) c
 }
 
 void Index::write(ExportFormat format, const std::string& path) const {
+  refuse_to_overwrite(path, snapshot());
   Output out(path);
   if (format == ExportFormat::kReport) {
     write_report(snapshot(), resources(), out);

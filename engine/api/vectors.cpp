@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/api/ranges.h"
+#include "engine/require.h"
 #include "engine/vectors/vector_reader.h"
 
 namespace gpuidx {
@@ -39,12 +39,6 @@ VectorRows first_rows(const WordVectors& vectors, std::uint64_t most) {
 template <class Options, class Train>
 Vectors train_in_memory(Options& options, Train train) {
   TrainingOptions& training = options.training;
-  require_range("--dim", training.dimension, 1, kMaxDimension);
-  if (training.epochs == 0) throw UsageError("--epochs must be 1 or more");
-  if (!std::isnormal(training.learning_rate) || training.learning_rate < 0) {
-    throw UsageError("--lr must be a number above 0");
-  }
-  if (!(training.checkpoint_seconds >= 0)) throw UsageError("--checkpoint-every must be 0 or more");
   if (training.output.empty()) training.output = kNoOutput;
   std::optional<Vectors> vectors;
   training.receive = [&](const VectorRows& rows) { vectors.emplace(rows, training.resources); };
@@ -116,20 +110,10 @@ std::vector<TestFigure> Vectors::evaluate(const VectorTestOptions& tests,
 }
 
 Vectors train(const Index& index, Word2vecOptions options, const TrainingObserver& observer) {
-  require_range("--window", options.window, 1, Word2vecOptions::kMostWindow);
-  require_range("--negative", options.negatives, 1, Word2vecOptions::kMostNegatives);
-  if (!(options.sample >= 0 && options.sample < 1)) {
-    throw UsageError("--sample must be 0 or more, and below 1");
-  }
   return train_in_memory(options, [&] { train_word2vec(index.snapshot(), options, observer); });
 }
 
 Vectors train(const Index& index, GloveOptions options, const GloveObserver& observer) {
-  require_range("--window", options.window.width, 1, CooccurrenceWindow::kWidest);
-  require_range("--alpha", options.weighting.alpha, 0, 1);
-  if (!std::isfinite(options.weighting.x_max) || options.weighting.x_max <= 0) {
-    throw UsageError("--x-max must be a number above 0");
-  }
   return train_in_memory(options, [&] { train_glove(index.snapshot(), options, observer); });
 }
 

@@ -88,8 +88,9 @@ RnnlmSummary train_rnnlm(const Snapshot& index, const RnnlmOptions& options,
   const TrainingOptions& training = options.training;
   const Resources& resources = training.resources;
   const AnalyzerSettings& analyzer = index.commit().settings.analyzer;
-  const std::vector<std::string> inputs{index.folder().string(), options.valid, options.init};
-  refuse_to_overwrite(training.output, inputs);
+  refuse_to_overwrite(training.output, index);
+  refuse_to_overwrite(training.output, options.valid);
+  refuse_to_overwrite(training.output, options.init);
   TrainingRun run(training, observer);
   const Vocabulary vocabulary = read_terms(index, options.filter, resources.working_memory());
   HeldOutText valid(validation_pass(options), analyzer, vocabulary, vocabulary.bytes());

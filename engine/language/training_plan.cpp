@@ -6,10 +6,11 @@
 #include <bit>
 #include <cmath>
 
-#include "engine/error.h"
 #include "engine/language/network_trainer.h"
 #include "engine/language/sentence_scorer.h"
 #include "engine/language/stream_feed.h"
+#include "engine/require.h"
+#include "engine/train/validate.h"
 
 namespace gpuidx {
 namespace {
@@ -45,28 +46,23 @@ std::uint32_t streams_for(const RnnlmOptions& options, std::uint64_t tokens) {
 }  // namespace
 
 void validate(const RnnlmOptions& options) {
-  const auto require = [](bool holds, const std::string& rule) {
-    if (!holds) throw UsageError(rule);
-  };
   const TrainingOptions& training = options.training;
-  require(!options.valid.empty(), "--valid must name some held-out text");
-  require(training.dimension <= NetworkShape::kMostHidden,
-          fmt::format("--hidden must be from 1 to {}", NetworkShape::kMostHidden));
-  require(!training.output.empty(), "-o must name the model's file");
-  require(training.checkpoint_seconds >= 0, "--checkpoint-every must be 0 or more");
-  require(training.epochs > 0, "--epochs must be 1 or more");
-  require(std::isnormal(training.learning_rate) && training.learning_rate > 0,
-          "--lr must be above 0");
-  require(options.streams <= RnnlmOptions::kMostStreams,
-          fmt::format("--streams must be from 1 to {}", RnnlmOptions::kMostStreams));
-  require(options.steps > 0 && options.steps <= RnnlmOptions::kMostSteps,
-          fmt::format("--bptt must be from 1 to {}", RnnlmOptions::kMostSteps));
-  require(options.samples == 0 || options.samples >= RnnlmOptions::kFewestSamples,
-          fmt::format("--samples must be {} or more", RnnlmOptions::kFewestSamples));
-  require(options.samples == 0 || options.softmax != Softmax::kFull,
-          "--samples does not go with --softmax full");
-  require(options.dropout >= 0 && options.dropout < 1, "--dropout must be 0 or more, and below 1");
-  require(options.clip > 0, "--clip must be above 0");
+  require_option(!options.valid.empty(), "--valid must name some held-out text");
+  require_option(training.dimension <= NetworkShape::kMostHidden,
+                 fmt::format("--hidden must be from 1 to {}", NetworkShape::kMostHidden));
+  require_option(!training.output.empty(), "-o must name the model's file");
+  validate(training);
+  require_option(options.streams <= RnnlmOptions::kMostStreams,
+                 fmt::format("--streams must be from 1 to {}", RnnlmOptions::kMostStreams));
+  require_option(options.steps > 0 && options.steps <= RnnlmOptions::kMostSteps,
+                 fmt::format("--bptt must be from 1 to {}", RnnlmOptions::kMostSteps));
+  require_option(options.samples == 0 || options.samples >= RnnlmOptions::kFewestSamples,
+                 fmt::format("--samples must be {} or more", RnnlmOptions::kFewestSamples));
+  require_option(options.samples == 0 || options.softmax != Softmax::kFull,
+                 "--samples does not go with --softmax full");
+  require_option(options.dropout >= 0 && options.dropout < 1,
+                 "--dropout must be 0 or more, and below 1");
+  require_option(options.clip > 0, "--clip must be above 0");
 }
 
 TrainingPlan::TrainingPlan(const RnnlmOptions& options, std::uint32_t terms, std::uint32_t hidden,

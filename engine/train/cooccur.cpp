@@ -7,6 +7,7 @@
 #include "engine/cluster/exchange.h"
 #include "engine/error.h"
 #include "engine/output.h"
+#include "engine/overwrite.h"
 #include "engine/query/vocabulary_file.h"
 #include "engine/train/cooccurrence_matrix.h"
 #include "engine/train/npz_writer.h"
@@ -82,6 +83,8 @@ std::uint64_t write_matrix(const Snapshot& index, const Vocabulary& vocabulary,
 CooccurSummary write_cooccurrences(const Snapshot& index, const CooccurOptions& options,
                                    const CooccurObserver& observer) {
   check_options(options);
+  refuse_to_overwrite(options.output, index);
+  refuse_to_overwrite(options.vocabulary_output, index);
   Cluster& cluster = *options.resources.cluster;
   std::optional<Output> out;
   std::optional<Output> vocabulary_out;

@@ -6,10 +6,12 @@
 #include <algorithm>
 
 #include "engine/error.h"
+#include "engine/overwrite.h"
 #include "engine/train/glove_epochs.h"
 #include "engine/train/glove_files.h"
 #include "engine/train/model_memory.h"
 #include "engine/train/pair_device.h"
+#include "engine/train/validate.h"
 
 namespace gpuidx {
 namespace {
@@ -131,6 +133,8 @@ class GloveJob {
 
 TrainingSummary train_glove(const Snapshot& index, const GloveOptions& options,
                             const GloveObserver& observer) {
+  validate(options);
+  refuse_to_overwrite(options.training.output, index);
   GloveJob job(options, observer);
   for_each_ranked_term(
       index, options.corpus.filter, options.training.resources.working_memory() / 2,
@@ -147,6 +151,9 @@ TrainingSummary train_glove(const std::string& cooccurrences, const std::string&
   if (cluster.size() > 1 && is_stream(vocabulary)) {
     throw UsageError("--vocab must name a file, since every rank reads it");
   }
+  validate(options);
+  refuse_to_overwrite(options.training.output, cooccurrences);
+  refuse_to_overwrite(options.training.output, vocabulary);
   GloveJob job(options, observer);
   std::uint64_t listed = 0;
   read_glove_vocabulary(vocabulary, [&](std::string_view word, std::uint64_t count) {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/overwrite.h"
 #include "engine/train/model_memory.h"
+#include "engine/train/validate.h"
 #include "engine/train/word2vec_device.h"
 #include "engine/train/word2vec_model.h"
 #include "engine/train/word2vec_steps.h"
@@ -50,6 +52,8 @@ TrainingSummary train_word2vec(const Snapshot& index, const Word2vecOptions& opt
                                const TrainingObserver& observer) {
   const TrainingOptions& training = options.training;
   const Resources& resources = training.resources;
+  validate(options);
+  refuse_to_overwrite(training.output, index);
   TrainingRun run(training, observer);
   const Vocabulary vocabulary =
       read_vocabulary(index, options.corpus.filter, resources.working_memory());

@@ -1,3 +1,5 @@
+set(CMAKE_UNITY_BUILD OFF)  # Highway has a file include itself once for each instruction set
+
 add_library(gpuidx_cpu STATIC
   analogy_search.cpp
   cpu_glove_trainer.cpp

@@ -186,6 +186,28 @@ TEST_F(Glove, ReadsVocabulariesAsPeopleSaveThem) {
   }
 }
 
+TEST_F(Glove, NoCommandWritesOverWhatItReads) {
+  index("p q r q p q\n");
+  run("gpuidx cooccur index -o pairs --vocab-out words --min-count 1 && ln -s index link");
+  const std::string fingerprint = "cksum pairs words index/*";
+  const std::string before = run(fingerprint);
+  for (const std::string line :
+       {"train glove pairs --vocab words -o pairs", "train glove pairs --vocab words -o words",
+        "train glove index -o index/CURRENT", "train cbow index -o link/CURRENT",
+        "cooccur link -o index/CURRENT", "cooccur index -o out --vocab-out index/CURRENT",
+        "freq index --from words -o words", "freq index --from - -o words < words",
+        "freq index p -o index/CURRENT", "search index --topics words -o ./words",
+        "search index p -o index/CURRENT", "compare index index --from words -o words",
+        "compare index link -o index/CURRENT", "vocab index/ -o index/CURRENT",
+        "export index -o index/CURRENT", "report index -o index/CURRENT"}) {
+    const Outcome outcome = shell(scratch_, "gpuidx " + line);
+    EXPECT_EQ(outcome.status, 2) << line;
+    EXPECT_THAT(outcome.err, HasSubstr("is also an input")) << line;
+  }
+  EXPECT_EQ(run(fingerprint), before);
+  run("gpuidx vocab index -o index.txt && gpuidx vocab index -o index.txt");
+}
+
 TEST_F(Glove, RefusesFilesThatAreWrong) {
   index("p q r q p q\n");
   run("gpuidx cooccur index -o pairs --vocab-out words --min-count 1");

@@ -34,24 +34,24 @@ class Bits {
   std::size_t size_ = 0;
 };
 
-struct Row {
+struct PostingRow {
   std::uint32_t gap;
   std::uint32_t frequency;
   std::uint32_t length;
 };
 
-void put_block(Bits& out, const std::vector<Row>& rows) {
+void put_block(Bits& out, const std::vector<PostingRow>& rows) {
   std::uint32_t documents_spanned = 0;
-  for (const Row& row : rows) documents_spanned += row.gap + 1;
-  const std::uint32_t largest = std::ranges::max(rows, {}, &Row::frequency).frequency;
-  const unsigned gap_width = std::bit_width(std::ranges::max(rows, {}, &Row::gap).gap);
+  for (const PostingRow& row : rows) documents_spanned += row.gap + 1;
+  const std::uint32_t largest = std::ranges::max(rows, {}, &PostingRow::frequency).frequency;
+  const unsigned gap_width = std::bit_width(std::ranges::max(rows, {}, &PostingRow::gap).gap);
   out.varint(documents_spanned - 1);
   out.varint(largest);
-  out.varint(std::ranges::min(rows, {}, &Row::length).length);
+  out.varint(std::ranges::min(rows, {}, &PostingRow::length).length);
   out.put(gap_width, 8);
-  for (const Row& row : rows) out.put(row.gap, gap_width);
+  for (const PostingRow& row : rows) out.put(row.gap, gap_width);
   out.align();
-  for (const Row& row : rows) out.put(row.frequency - 1, std::bit_width(largest - 1));
+  for (const PostingRow& row : rows) out.put(row.frequency - 1, std::bit_width(largest - 1));
   out.align();
 }
 
@@ -75,7 +75,7 @@ std::pair<unsigned, std::uint32_t> class_and_offset(std::uint32_t id) {
 
 std::string packed_postings(const Index& index, const Term& term) {
   if (term.is_stop) return "";
-  std::vector<Row> rows;
+  std::vector<PostingRow> rows;
   std::uint32_t next = 0;
   for (const auto& [document, frequency] : term.frequencies) {
     rows.push_back({document - next, frequency, index.documents[document].length});
@@ -86,7 +86,7 @@ std::string packed_postings(const Index& index, const Term& term) {
     for (const auto& block : blocks_of(rows, 128)) put_block(out, block);
     return out.bytes();
   }
-  for (const Row& row : rows) {
+  for (const PostingRow& row : rows) {
     out.varint(std::uint64_t{row.gap} * 2 + (row.frequency == 1 ? 1 : 0));
     if (row.frequency != 1) out.varint(row.frequency);
   }

@@ -22,4 +22,5 @@ gpuidx_add_test(simt_test
   SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp several_gpus_test.cpp
     word2vec_path_test.cpp
   LIBRARIES inverter_suite gpuidx_train gpuidx_emulated gpuidx_test_support)
+set_target_properties(simt_test PROPERTIES UNITY_BUILD OFF)  # test::Device would hide the engine's
 add_dependencies(simt_test gpuidx)

@@ -248,7 +248,7 @@ TEST_F(Word2vec, WrongOptionsAreUsageErrors) {
                                    "--lr 0", "--lr nan", "--sample -1", "--checkpoint-every -1"}) {
     const Outcome outcome = train("skipgram -o v " + option);
     EXPECT_EQ(outcome.status, 2) << option;
-    EXPECT_THAT(outcome.err, HasSubstr("gpuidx train skipgram --help"));
+    EXPECT_THAT(outcome.err, HasSubstr(option.substr(0, option.find(' '))));
   }
   EXPECT_EQ(shell(folder_, "gpuidx train").status, 2);
 }

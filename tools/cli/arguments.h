@@ -2,6 +2,7 @@
 // file has to compile it.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -22,6 +23,10 @@ enum ExitStatus : std::uint8_t { kDone = 0, kFailed = 1, kWrongUsage = 2, kLostI
 
 template <class Value>
 using Choices = std::vector<std::pair<std::string, Value>>;
+
+// Throws UsageError unless all the text is such a number.
+std::uint64_t parse_count(const std::string& text);
+double parse_real(const std::string& text);
 
 class Arguments {
  public:
@@ -47,6 +52,14 @@ class Arguments {
   // The help gives the present value as the default.
   void option(const std::string& names, std::uint32_t& value, std::uint32_t least,
               std::uint32_t most, const std::string& help);
+  // Whoever uses the number checks its range.
+  template <std::floating_point Real>
+  void option(const std::string& names, const std::string& kind, Real& value,
+              const std::string& help) {
+    option(
+        names, kind,
+        [&value](const std::string& text) { value = static_cast<Real>(parse_real(text)); }, help);
+  }
   // May be given any number of times.
   void repeated(const std::string& names, const std::string& kind, std::vector<std::string>& values,
                 const std::string& help);
@@ -70,10 +83,6 @@ class Arguments {
   CLI::App& app_;
   Cluster& cluster_;
 };
-
-// Throws UsageError unless all the text is such a number.
-std::uint64_t parse_count(const std::string& text);
-double parse_real(const std::string& text);
 
 // Who runs a command in a cluster.
 enum class Ranks : bool { kFirst, kAll };

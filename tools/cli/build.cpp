@@ -16,7 +16,7 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct BuildRequest {
   BuildOptions options;
   InputArguments inputs;
   std::optional<KeepIf> keep_if;
@@ -71,7 +71,7 @@ void print_json(const BuildSummary& summary, double seconds) {
   (out << to_json(add_account(object, summary.account)) << '\n').commit();
 }
 
-void set_filter(Request& request) {
+void set_filter(BuildRequest& request) {
   if (request.keep_if) {
     request.keep_if->min_probability = request.min_probability;
     request.options.read.filter = make_label_filter(*request.keep_if, request.options.resources);
@@ -80,7 +80,7 @@ void set_filter(Request& request) {
   }
 }
 
-ExitStatus run(Request& request) {
+ExitStatus run_build(BuildRequest& request) {
   BuildOptions& options = request.options;
   const bool is_first = options.resources.cluster->is_first();
   if (is_first) options.inputs = request.inputs.paths("build");
@@ -95,8 +95,8 @@ ExitStatus run(Request& request) {
   return tell_damage(summary.damaged, options.index);
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_build(Arguments& arguments) {
+  const auto request = std::make_shared<BuildRequest>();
   BuildOptions& options = request->options;
   request->inputs.add_to(arguments);
   arguments.option("-o,--output", "INDEX", options.index, "The index to make, add to or resume");
@@ -124,12 +124,12 @@ Command::Run define(Arguments& arguments) {
       "About the most work that a kill can cost; default: 30, or more where commits are slow");
   add_resources(arguments, options.resources);
   arguments.flag("--json", request->json, "Also print the summary as JSON");
-  return [request] { return run(*request); };
+  return [request] { return run_build(*request); };
 }
 
 }  // namespace
 
 const Command kBuild{"build", "Index files, or add to an index, or resume one",
-                     "gpuidx build crawl/*.wet.gz -o crawl.idx", define, Ranks::kAll};
+                     "gpuidx build crawl/*.wet.gz -o crawl.idx", define_build, Ranks::kAll};
 
 }  // namespace gpuidx::cli

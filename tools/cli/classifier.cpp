@@ -80,10 +80,8 @@ ExitStatus run_train(TrainRequest& request) {
 void add_scaling(Arguments& arguments, MaxentOptions& options) {
   arguments.option("--iterations", options.iterations, 1, kMostIterations, "The most to make");
   arguments.option("--cutoff", options.cutoff, 0, ~0U, "Leave out features that occur less often");
-  arguments.option(
-      "--tolerance", "X",
-      [&options](const std::string& text) { options.tolerance = parse_real(text); },
-      "Stop once an iteration changes the log-likelihood by less; default: 1e-4");
+  arguments.option("--tolerance", "X", options.tolerance,
+                   "Stop once an iteration changes the log-likelihood by less; default: 1e-4");
   arguments.option(
       "--sigma", "X", [&options](const std::string& text) { options.sigma = parse_real(text); },
       "Smooth by a Gaussian prior of this deviation; default: 0 (none) for events, 200 for text");

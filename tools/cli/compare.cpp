@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "engine/json.h"
+#include "engine/overwrite.h"
 #include "engine/query/query_list.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
@@ -14,7 +15,7 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct CompareRequest {
   std::string first;
   std::string second;
   std::uint64_t rows = 20;
@@ -43,7 +44,7 @@ void print_json(std::string_view text, const Contrast& contrast, JsonRows& rows)
 }
 
 // Each index and the ranking have a third of the memory.
-void compare_list(const Request& request, const Snapshot& a, const Snapshot& b,
+void compare_list(const CompareRequest& request, const Snapshot& a, const Snapshot& b,
                   const ContrastVisitor& print) {
   const std::uint64_t share = request.resources.working_memory() / 3;
   OpenIndex first(a, request.resources, share);
@@ -55,9 +56,12 @@ void compare_list(const Request& request, const Snapshot& a, const Snapshot& b,
   tell_passes(comparison.second(), request.second);
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_compare(const CompareRequest& request) {
   const Snapshot first = open_index(request.first);
   const Snapshot second = open_index(request.second);
+  refuse_to_overwrite(request.output, first);
+  refuse_to_overwrite(request.output, second);
+  refuse_to_overwrite(request.output, request.from);
   Output out(request.output);
   JsonRows rows(out);
   const auto print = [&](std::string_view text, const Contrast& contrast) {
@@ -74,8 +78,8 @@ ExitStatus run(const Request& request) {
   return kDone;
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_compare(Arguments& arguments) {
+  const auto request = std::make_shared<CompareRequest>();
   arguments.positional("A", request->first, "An index; its terms have a positive z");
   arguments.positional("B", request->second, "Another; its terms have a negative z");
   arguments.option("-n", request->rows, "How many rows; default: 20");
@@ -85,13 +89,13 @@ Command::Run define(Arguments& arguments) {
   add_json(arguments, request->json);
   add_output_file(arguments, request->output);
   add_resources(arguments, request->resources);
-  return [request] { return run(*request); };
+  return [request] { return run_compare(*request); };
 }
 
 }  // namespace
 
 const Command kCompare{"compare",
                        "Tell two corpora apart: term, z, log-odds, both counts, both per million",
-                       "gpuidx compare news.idx forums.idx -n 50", define};
+                       "gpuidx compare news.idx forums.idx -n 50", define_compare};
 
 }  // namespace gpuidx::cli

@@ -14,7 +14,7 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct CooccurRequest {
   std::string index;
   CooccurOptions options;
   bool json = false;
@@ -30,7 +30,7 @@ void print_json(const CooccurSummary& summary, double seconds) {
   (out << to_json(object) << '\n').commit();
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_cooccur(const CooccurRequest& request) {
   if (request.json && (request.options.output == "-" || request.options.vocabulary_output == "-")) {
     throw UsageError("--json needs standard output for itself; name files for the rest");
   }
@@ -47,8 +47,8 @@ ExitStatus run(const Request& request) {
   return kDone;
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_cooccur(Arguments& arguments) {
+  const auto request = std::make_shared<CooccurRequest>();
   CooccurOptions& options = request->options;
   add_index(arguments, request->index);
   arguments.option("-o,--output", "FILE", options.output, "Where the matrix goes");
@@ -66,13 +66,13 @@ Command::Run define(Arguments& arguments) {
   add_corpus_options(arguments, options.corpus);
   add_resources(arguments, options.resources);
   arguments.flag("--json", request->json, "Also print the summary as JSON");
-  return [request] { return run(*request); };
+  return [request] { return run_cooccur(*request); };
 }
 
 }  // namespace
 
 const Command kCooccur{"cooccur", "Count which words occur near each other",
                        "gpuidx cooccur crawl.idx -o pairs.bin --vocab-out vocab.txt --shuffle",
-                       define, Ranks::kAll};
+                       define_cooccur, Ranks::kAll};
 
 }  // namespace gpuidx::cli

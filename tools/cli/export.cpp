@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "engine/overwrite.h"
 #include "engine/query/ciff_export.h"
 #include "engine/query/token_export.h"
 #include "tools/cli/commands.h"
@@ -11,15 +12,15 @@ namespace {
 
 using Exporter = void (*)(const Snapshot&, std::uint64_t memory, Output&);
 
-struct Request {
+struct ExportRequest {
   std::string index;
   Exporter write = write_tokens;
   std::string output = "-";
   Resources resources;
 };
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_export(Arguments& arguments) {
+  const auto request = std::make_shared<ExportRequest>();
   add_index(arguments, request->index);
   arguments.choice("--format", request->write,
                    Choices<Exporter>{{"tokens", write_tokens}, {"ciff", write_ciff}},
@@ -29,6 +30,7 @@ Command::Run define(Arguments& arguments) {
   add_resources(arguments, request->resources);
   return [request] {
     const Snapshot index = open_index(request->index);
+    refuse_to_overwrite(request->output, index);
     Output out(request->output);
     request->write(index, request->resources.working_memory(), out);
     out.commit();
@@ -39,6 +41,6 @@ Command::Run define(Arguments& arguments) {
 }  // namespace
 
 const Command kExport{"export", "Write an index's contents for other tools",
-                      "gpuidx export crawl.idx --format tokens -o corpus.txt", define};
+                      "gpuidx export crawl.idx --format tokens -o corpus.txt", define_export};
 
 }  // namespace gpuidx::cli

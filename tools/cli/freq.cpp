@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "engine/json.h"
+#include "engine/overwrite.h"
 #include "engine/query/frequency.h"
 #include "engine/query/query_list.h"
 #include "tools/cli/commands.h"
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::size_t kQueriesNamedAtOnce = 4096;
 
-struct Request {
+struct FreqRequest {
   std::string index;
   std::vector<std::string> queries;
   std::string from;
@@ -37,7 +38,7 @@ void print_json(OpenIndex& index, const StringList& queries, std::span<const Fre
     const std::size_t end = std::min(first + kQueriesNamedAtOnce, answers.size());
     std::vector<DocumentRef> examples;
     for (const Frequency& answer : answers.subspan(first, end - first)) {
-      std::ranges::copy(answer.examples.documents(), std::back_inserter(examples));
+      examples.append_range(answer.examples.documents());
     }
     const std::vector<std::string> names = index.names(examples);
     auto name = names.begin();
@@ -53,12 +54,14 @@ void print_json(OpenIndex& index, const StringList& queries, std::span<const Fre
   }
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_freq(const FreqRequest& request) {
   if (request.queries.empty() && request.from.empty()) {
     throw UsageError("name a word or a phrase, or a list with --from; see `gpuidx freq --help`");
   }
   OpenIndex index(open_index(request.index), request.resources);
   QueryCounter counter(index, {.with_examples = request.json, .method = request.method});
+  refuse_to_overwrite(request.output, index.snapshot());
+  refuse_to_overwrite(request.output, request.from);
   Output out(request.output);
   JsonRows rows(out);
   StringList queries;
@@ -84,8 +87,8 @@ ExitStatus run(const Request& request) {
   return kDone;
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_freq(Arguments& arguments) {
+  const auto request = std::make_shared<FreqRequest>();
   add_index(arguments, request->index);
   arguments.positionals("QUERY", request->queries, "Words or exact phrases");
   arguments.option("--from", "FILE", request->from, "Read queries, one a line");
@@ -99,12 +102,12 @@ Command::Run define(Arguments& arguments) {
   arguments.flag("--json", request->json, "Print JSON, with up to three example documents each");
   add_output_file(arguments, request->output);
   add_resources(arguments, request->resources);
-  return [request] { return run(*request); };
+  return [request] { return run_freq(*request); };
 }
 
 }  // namespace
 
 const Command kFreq{"freq", "Count words and phrases: query, count, documents",
-                    "gpuidx freq crawl.idx climate \"climate change\"", define};
+                    "gpuidx freq crawl.idx climate \"climate change\"", define_freq};
 
 }  // namespace gpuidx::cli

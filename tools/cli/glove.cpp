@@ -1,9 +1,9 @@
 #include "engine/train/glove.h"
 
-#include <cmath>
 #include <filesystem>
 #include <memory>
 
+#include "engine/train/validate.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/corpus_options.h"
 #include "tools/cli/messages.h"
@@ -13,13 +13,13 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct GloveRequest {
   std::string input;
   std::string vocabulary;
   GloveOptions options;
 };
 
-void check_input(const Request& request) {
+void check_input(const GloveRequest& request) {
   std::error_code unreadable;  // opening it will say why
   const bool is_folder = std::filesystem::is_directory(request.input, unreadable);
   if (request.vocabulary.empty()) {
@@ -43,7 +43,8 @@ void check_input(const Request& request) {
   }
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_glove(const GloveRequest& request) {
+  validate(request.options);
   check_input(request);
   return run_training(request.options.training, "records", [&](const TrainingObserver& training) {
     StageBar bar;
@@ -54,31 +55,25 @@ ExitStatus run(const Request& request) {
   });
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_glove(Arguments& arguments) {
+  const auto request = std::make_shared<GloveRequest>();
   GloveOptions& options = request->options;
   arguments.positional("INPUT", request->input, "An index, or GloVe's binary co-occurrence file");
   arguments.option("--vocab", "FILE", request->vocabulary, "The co-occurrence file's vocabulary");
   add_cooccurrence_window(arguments, options.window);
-  const auto set_x_max = [&x_max = options.weighting.x_max](const std::string& text) {
-    x_max = parse_real(text);
-    if (!std::isfinite(x_max) || x_max <= 0) throw UsageError("it must be a number above 0");
-  };
-  arguments.option("--x-max", "X", set_x_max, "Rarer pairs than this weigh less; default: 100");
-  const auto set_alpha = [&alpha = options.weighting.alpha](const std::string& text) {
-    alpha = parse_real(text);
-    if (!(alpha >= 0 && alpha <= 1)) throw UsageError("it must be from 0 to 1");
-  };
-  arguments.option("--alpha", "X", set_alpha, "The power by which they do; default: 0.75");
+  arguments.option("--x-max", "X", options.weighting.x_max,
+                   "Rarer pairs than this weigh less; default: 100");
+  arguments.option("--alpha", "X", options.weighting.alpha,
+                   "The power by which they do; default: 0.75");
   add_corpus_options(arguments, options.corpus);
   add_training(arguments, options.training);
-  return [request] { return run(*request); };
+  return [request] { return run_glove(*request); };
 }
 
 }  // namespace
 
 const Command kGlove{"train glove", "Fit vectors to the logarithms of co-occurrence counts",
-                     "gpuidx train glove crawl.idx -o vectors.txt --dim 300 --window 10", define,
-                     Ranks::kAll};
+                     "gpuidx train glove crawl.idx -o vectors.txt --dim 300 --window 10",
+                     define_glove, Ranks::kAll};
 
 }  // namespace gpuidx::cli

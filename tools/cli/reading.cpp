@@ -17,7 +17,7 @@ constexpr std::size_t kFilesNamed = 20;
 std::vector<std::string> parse_languages(const std::string& text) {
   std::vector<std::string> codes;
   for (const auto part : std::views::split(text, ',')) {
-    std::string code(part.begin(), part.end());
+    auto code = std::ranges::to<std::string>(part);
     std::erase(code, ' ');
     if (!code.empty()) codes.push_back(code);
   }

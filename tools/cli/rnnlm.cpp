@@ -45,10 +45,7 @@ void add_count(Arguments& arguments, const std::string& name, std::uint32_t& cou
 }
 
 void add_real(Arguments& arguments, const std::string& name, float& value, std::string_view help) {
-  arguments.option(
-      name, "X",
-      [&value](const std::string& text) { value = static_cast<float>(parse_real(text)); },
-      fmt::format("{}; default: {}", help, value));
+  arguments.option(name, "X", value, fmt::format("{}; default: {}", help, value));
 }
 
 Command::Run define_rnnlm(Arguments& arguments) {

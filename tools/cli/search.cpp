@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/json.h"
+#include "engine/overwrite.h"
 #include "engine/query/query_list.h"
 #include "engine/query/snippet.h"
 #include "tools/cli/commands.h"
@@ -19,7 +20,7 @@ namespace {
 
 constexpr std::size_t kMostTopicsAtOnce = 4096;
 
-struct Request {
+struct SearchRequest {
   std::string index;
   std::vector<std::string> words;
   std::string topics;
@@ -52,7 +53,7 @@ std::string with_bold_matches(const Snippet& snippet) {
 
 class HitPrinter {
  public:
-  HitPrinter(const Request& request, OpenIndex& index)
+  HitPrinter(const SearchRequest& request, OpenIndex& index)
       : request_(request), index_(index), out_(request.output), rows_(out_) {}
 
   // `topic` is empty for a query from the command line.
@@ -104,13 +105,14 @@ class HitPrinter {
     rows_.add(row);
   }
 
-  const Request& request_;
+  const SearchRequest& request_;
   OpenIndex& index_;
   Output out_;
   JsonRows rows_;
 };
 
-void run_topics(const Request& request, OpenIndex& index, std::size_t batch, HitPrinter& printer) {
+void run_topics(const SearchRequest& request, OpenIndex& index, std::size_t batch,
+                HitPrinter& printer) {
   std::vector<std::string> ids;
   std::vector<Query> queries;
   const auto run_batch = [&] {
@@ -136,7 +138,7 @@ void run_topics(const Request& request, OpenIndex& index, std::size_t batch, Hit
   run_batch();
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_search(const SearchRequest& request) {
   if (request.words.empty() == request.topics.empty()) {
     throw UsageError("give either a query or --topics; see `gpuidx search --help`");
   }
@@ -145,6 +147,8 @@ ExitStatus run(const Request& request) {
   }
   OpenIndex index(open_index(request.index), request.resources);
   const std::size_t batch = std::min(queries_per_search(index, request.options), kMostTopicsAtOnce);
+  refuse_to_overwrite(request.output, index.snapshot());
+  refuse_to_overwrite(request.output, request.topics);
   HitPrinter printer(request, index);
   if (request.topics.empty()) {
     const std::string text = fmt::format("{}", fmt::join(request.words, " "));
@@ -158,20 +162,17 @@ ExitStatus run(const Request& request) {
   return kDone;
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_search(Arguments& arguments) {
+  const auto request = std::make_shared<SearchRequest>();
   Bm25& bm25 = request->options.bm25;
   add_index(arguments, request->index);
   arguments.positionals(
       "QUERY", request->words,
       "Words, +must, -not and \"a phrase\"; put -- before one that begins with -");
   arguments.option("-k", request->options.hits, "How many documents; default: 10");
-  arguments.option(
-      "--k1", "X", [&bm25](const std::string& text) { bm25.k1 = parse_real(text); },
-      "How long repeats of a word go on counting; default: 1.2");
-  arguments.option(
-      "--b", "X", [&bm25](const std::string& text) { bm25.b = parse_real(text); },
-      "How much a document's length counts against it, from 0 to 1; default: 0.75");
+  arguments.option("--k1", "X", bm25.k1, "How long repeats of a word go on counting; default: 1.2");
+  arguments.option("--b", "X", bm25.b,
+                   "How much a document's length counts against it, from 0 to 1; default: 0.75");
   arguments.flag("--snippets", request->snippets, "Show the terms around the best matches");
   arguments.option("--topics", "FILE", request->topics,
                    "Write a TREC run for lines of topic<TAB>query");
@@ -179,12 +180,13 @@ Command::Run define(Arguments& arguments) {
   add_json(arguments, request->json);
   add_output_file(arguments, request->output);
   add_resources(arguments, request->resources);
-  return [request] { return run(*request); };
+  return [request] { return run_search(*request); };
 }
 
 }  // namespace
 
 const Command kSearch{"search", "Rank documents by BM25: rank, score, id",
-                      "gpuidx search crawl.idx '+ice \"sea level\" -cream' --snippets", define};
+                      "gpuidx search crawl.idx '+ice \"sea level\" -cream' --snippets",
+                      define_search};
 
 }  // namespace gpuidx::cli

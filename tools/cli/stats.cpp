@@ -11,7 +11,7 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct StatsRequest {
   std::string index;
   Resources resources;
   bool inputs = false;
@@ -81,7 +81,7 @@ void print_inputs(std::span<const InputRecord> inputs, Output& out) {
   }
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_stats(const StatsRequest& request) {
   const Snapshot index = open_index(request.index);
   Output out;
   if (request.json) {
@@ -95,19 +95,19 @@ ExitStatus run(const Request& request) {
   return kDone;
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_stats(Arguments& arguments) {
+  const auto request = std::make_shared<StatsRequest>();
   add_index(arguments, request->index);
   arguments.flag("--inputs", request->inputs,
                  "A row a file: path, state, records read, indexed, places damaged, skipped");
   add_json(arguments, request->json);
   add_resources(arguments, request->resources);
-  return [request] { return run(*request); };
+  return [request] { return run_stats(*request); };
 }
 
 }  // namespace
 
 const Command kStats{"stats", "Show an index's size, its settings and what became of each input",
-                     "gpuidx stats crawl.idx --json", define};
+                     "gpuidx stats crawl.idx --json", define_stats};
 
 }  // namespace gpuidx::cli

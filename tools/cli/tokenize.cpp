@@ -10,21 +10,21 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct TokenizeRequest {
   std::string index;
   AnalyzerOptions analyzer;
   Resources resources;
   bool json = false;
 };
 
-AnalyzerSettings settings_of(const Request& request) {
+AnalyzerSettings settings_of(const TokenizeRequest& request) {
   if (request.index.empty()) return resolve(request.analyzer);
   const Snapshot index = open_index(request.index);
   return resolve(request.analyzer, index.commit().settings.analyzer, request.index);
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_tokenize(Arguments& arguments) {
+  const auto request = std::make_shared<TokenizeRequest>();
   arguments.option("--index", "INDEX", request->index, "Analyze as this index does");
   add_analyzer(arguments, request->analyzer);
   add_resources(arguments, request->resources);
@@ -41,6 +41,6 @@ Command::Run define(Arguments& arguments) {
 }  // namespace
 
 const Command kTokenize{"tokenize", "Print the terms of each line of standard input",
-                        "echo \"Don't panic\" | gpuidx tokenize --stem english", define};
+                        "echo \"Don't panic\" | gpuidx tokenize --stem english", define_tokenize};
 
 }  // namespace gpuidx::cli

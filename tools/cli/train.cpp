@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/progress_bar.h"
@@ -30,24 +28,14 @@ void add_training(Arguments& arguments, TrainingOptions& options) {
 
 void add_run_options(Arguments& arguments, TrainingOptions& options) {
   arguments.option("--epochs", options.epochs, 1, kMostEpochs, "Passes over the input");
-  const auto set_rate = [&options](const std::string& text) {
-    options.learning_rate = static_cast<float>(parse_real(text));
-    if (!std::isnormal(options.learning_rate) || options.learning_rate < 0) {
-      throw UsageError("it must be a number above 0");
-    }
-  };
   arguments.option(
-      "--lr", "X", set_rate,
+      "--lr", "X", options.learning_rate,
       fmt::format("The learning rate at the start; default: {}", options.learning_rate));
   arguments.option("--seed", options.seed,
                    "One thread and one seed give the same bytes; default: 1");
   arguments.option("--checkpoint", "FILE", options.checkpoint,
                    "Where the same command resumes from; default: OUTPUT.checkpoint");
-  const auto set_interval = [&options](const std::string& text) {
-    options.checkpoint_seconds = parse_real(text);
-    if (!(options.checkpoint_seconds >= 0)) throw UsageError("it must be 0 or more");
-  };
-  arguments.option("--checkpoint-every", "SECONDS", set_interval,
+  arguments.option("--checkpoint-every", "SECONDS", options.checkpoint_seconds,
                    fmt::format("Default: {}", options.checkpoint_seconds));
   add_resources(arguments, options.resources);
 }

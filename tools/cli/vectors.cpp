@@ -15,24 +15,24 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct VectorsRequest {
   std::string vectors;
   std::uint64_t max_size = std::numeric_limits<std::uint64_t>::max();
   bool json = false;
   Resources resources;
 };
 
-struct SimilarRequest : Request {
+struct SimilarRequest : VectorsRequest {
   std::vector<std::string> plus;
   std::vector<std::string> minus;
   std::uint64_t count = 10;
 };
 
-struct EvalRequest : Request {
+struct EvalRequest : VectorsRequest {
   VectorTestOptions tests;
 };
 
-WordVectors read_normalized(const Request& request) {
+WordVectors read_normalized(const VectorsRequest& request) {
   if (request.resources.device == Device::kCuda) {
     throw UsageError("this command runs on the CPU; leave out --device cuda");
   }
@@ -42,7 +42,7 @@ WordVectors read_normalized(const Request& request) {
   return vectors;
 }
 
-ExitStatus run(const SimilarRequest& request) {
+ExitStatus run_similar(const SimilarRequest& request) {
   const WordVectors vectors = read_normalized(request);
   Output out;
   JsonRows rows(out);
@@ -60,7 +60,7 @@ ExitStatus run(const SimilarRequest& request) {
   return kDone;
 }
 
-ExitStatus run(const EvalRequest& request) {
+ExitStatus run_eval(const EvalRequest& request) {
   // A mistake in these should not wait for gigabytes of vectors.
   const VectorTests tests(request.tests);
   const std::vector<TestFigure> figures =
@@ -83,7 +83,7 @@ ExitStatus run(const EvalRequest& request) {
   return kDone;
 }
 
-void add_vectors(Arguments& arguments, Request& request, const std::string& default_size) {
+void add_vectors(Arguments& arguments, VectorsRequest& request, const std::string& default_size) {
   arguments.positional("VECTORS", request.vectors, "From gpuidx, word2vec, GloVe or fastText");
   arguments.option("--max-size", request.max_size,
                    "Read only this many of the first vectors; default: " + default_size);
@@ -98,7 +98,7 @@ Command::Run define_similar(Arguments& arguments) {
   arguments.required("WORD");
   arguments.repeated("--minus", "WORD", request->minus, "A word whose vector is subtracted");
   arguments.option("-k", request->count, "How many words; default: 10");
-  return [request] { return run(*request); };
+  return [request] { return run_similar(*request); };
 }
 
 Command::Run define_eval(Arguments& arguments) {
@@ -109,7 +109,7 @@ Command::Run define_eval(Arguments& arguments) {
   arguments.repeated("--analogies", "FILE", request->tests.analogies, "Lines of four words");
   arguments.flag("--sections", request->tests.sections, "Also score each section of the analogies");
   arguments.flag("--keep-case", request->tests.keep_case, "Tell words apart by their case");
-  return [request] { return run(*request); };
+  return [request] { return run_eval(*request); };
 }
 
 }  // namespace

@@ -12,13 +12,13 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct VerifyRequest {
   std::string index;
   bool json = false;
   Resources resources;
 };
 
-ExitStatus run(const Request& request) {
+ExitStatus run_verify(const VerifyRequest& request) {
   const Snapshot index = open_index(request.index);
   const std::vector<std::string> faults = verify(index, request.resources);
   for (const std::string& fault : faults) tell("gpuidx: " + as_field(fault));
@@ -34,17 +34,17 @@ ExitStatus run(const Request& request) {
   return faults.empty() ? kDone : kFailed;
 }
 
-Command::Run define(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+Command::Run define_verify(Arguments& arguments) {
+  const auto request = std::make_shared<VerifyRequest>();
   add_index(arguments, request->index);
   arguments.flag("--json", request->json, "Also print the faults as JSON");
   add_resources(arguments, request->resources);
-  return [request] { return run(*request); };
+  return [request] { return run_verify(*request); };
 }
 
 }  // namespace
 
 const Command kVerify{"verify", "Check every byte of an index, and name what is damaged",
-                      "gpuidx verify crawl.idx", define};
+                      "gpuidx verify crawl.idx", define_verify};
 
 }  // namespace gpuidx::cli

@@ -1,6 +1,7 @@
 // `vocab`, and `top`, which is its first few rows.
 #include <memory>
 
+#include "engine/overwrite.h"
 #include "engine/query/top_ngrams.h"
 #include "engine/query/vocabulary_file.h"
 #include "tools/cli/commands.h"
@@ -10,7 +11,7 @@
 namespace gpuidx::cli {
 namespace {
 
-struct Request {
+struct VocabRequest {
   std::string index;
   TermFilter filter;
   std::uint64_t ngram = 1;
@@ -20,7 +21,7 @@ struct Request {
   Resources resources;
 };
 
-void write_ngrams(const Request& request, const Snapshot& index, Output& out) {
+void write_ngrams(const VocabRequest& request, const Snapshot& index, Output& out) {
   JsonRows rows(out);
   for_each_top_ngram(index, request.ngram, request.filter, request.resources.working_memory(),
                      request.resources.thread_count(),
@@ -28,11 +29,12 @@ void write_ngrams(const Request& request, const Snapshot& index, Output& out) {
   if (request.json) rows.close();
 }
 
-ExitStatus run(const Request& request) {
+ExitStatus run_vocab(const VocabRequest& request) {
   if (request.json && request.layout != VocabularyLayout::kTsv) {
     throw UsageError("--json cannot go with --format word2vec or glove");
   }
   const Snapshot index = open_index(request.index);
+  refuse_to_overwrite(request.output, index);
   Output out(request.output);
   if (request.ngram != 1) {
     write_ngrams(request, index, out);
@@ -47,18 +49,18 @@ ExitStatus run(const Request& request) {
   return kDone;
 }
 
-Command::Run define_rest(Arguments& arguments, const std::shared_ptr<Request>& request) {
+Command::Run define_rest(Arguments& arguments, const std::shared_ptr<VocabRequest>& request) {
   add_index(arguments, request->index);
   arguments.option("--prefix", "TEXT", request->filter.prefix, "Only terms that begin so");
   arguments.flag("--with-stopwords", request->filter.with_stop_words, "Include the stop words");
   add_json(arguments, request->json);
   add_output_file(arguments, request->output);
   add_resources(arguments, request->resources);
-  return [request] { return run(*request); };
+  return [request] { return run_vocab(*request); };
 }
 
 Command::Run define_top(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<VocabRequest>();
   request->filter.max_size = 20;
   arguments.option("-n", request->filter.max_size, "How many terms; default: 20");
   arguments.option("--ngram", request->ngram, "Count runs of this many terms, up to 100");
@@ -66,7 +68,7 @@ Command::Run define_top(Arguments& arguments) {
 }
 
 Command::Run define_vocab(Arguments& arguments) {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<VocabRequest>();
   add_vocabulary_limits(arguments, request->filter);
   arguments.choice("--format", request->layout,
                    Choices<VocabularyLayout>{{"tsv", VocabularyLayout::kTsv},

@@ -23,6 +23,7 @@ nanobind_add_module(gpuidx_python STABLE_ABI NB_DOMAIN gpuidx NB_SUPPRESS_WARNIN
   binding/options.cpp
   binding/vectors.cpp)
 get_target_property(nanobind gpuidx_python LINK_LIBRARIES)
+set_target_properties(${nanobind} PROPERTIES UNITY_BUILD OFF)
 target_compile_options(${nanobind} PRIVATE -Wno-shadow)
 target_compile_definitions(gpuidx_python PRIVATE GPUIDX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuidx_python PRIVATE gpuidx::gpuidx)
