@@ -19,7 +19,7 @@ std::uint64_t allowed_memory() {
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    if (!unified && !line.contains(":memory:")) continue;
     const std::string root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     const char* file = unified ? "memory.max" : "memory.limit_in_bytes";
     for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {

@@ -13,7 +13,7 @@ Media media_of(std::string_view content_type) {
   const auto is = [&](std::string_view known) { return equals_any_case(type, known); };
   if (is("text/html") || is("application/xhtml+xml")) return Media::kHtml;
   if (is("text/plain")) return Media::kPlainText;
-  const bool says_nothing = type.find('/') == kNowhere || is("application/http");
+  const bool says_nothing = !type.contains('/') || is("application/http");
   return says_nothing ? Media::kUndeclared : Media::kOther;
 }
 

@@ -45,8 +45,7 @@ Envelope read_warc(std::string_view bytes) {
     return {kWarcStart.starts_with(bytes) ? Match::kSoFar : Match::kNo};
   }
   constexpr std::size_t kLongestVersionLine = 32;
-  if (bytes.size() > kLongestVersionLine &&
-      bytes.substr(0, kLongestVersionLine).find('\n') == kNowhere)
+  if (bytes.size() > kLongestVersionLine && !bytes.substr(0, kLongestVersionLine).contains('\n'))
     return {};
   Envelope envelope;
   int versions = 0;  // a second ends the search, which keeps a file of nothing else linear

@@ -94,8 +94,7 @@ class JsonParser::Walker {
     survey_ = survey;
     repairs_.clear();
     // simdjson takes the byte after a line for more of an unclosed object.
-    const bool seems_to_go_on =
-        std::string_view("}],").find(*(line.data() + line.size())) != kNowhere;
+    const bool seems_to_go_on = std::string_view("}],").contains(*(line.data() + line.size()));
     error_code error = walk_line(seems_to_go_on ? copy(line) : line);
     if (error == simdjson::UTF8_ERROR || error == simdjson::STRING_ERROR) {
       line = copy(line);

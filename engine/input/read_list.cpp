@@ -26,7 +26,7 @@ void for_each_listed(const std::string& path, const ListVisitor& visit) {
   while (file.fill(1)) {
     std::string_view rest = file.bytes();
     file.drop(rest.size());
-    if (rest.find('\0') != kNowhere) {
+    if (rest.contains('\0')) {
       throw FileError(
           fmt::format("{}: has NUL bytes; save the list as UTF-8, an entry a line", path));
     }

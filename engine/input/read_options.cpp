@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "engine/error.h"
 #include "engine/input/ascii.h"
@@ -16,7 +17,7 @@ namespace {
 
 std::string shell_word(std::string_view value) {
   const auto is_plain = [](char c) {
-    return is_letter(c) || is_digit(c) || std::string_view("_-.,").find(c) != kNowhere;
+    return is_letter(c) || is_digit(c) || std::string_view("_-.,").contains(c);
   };
   if (std::ranges::all_of(value, is_plain)) return std::string(value);
   std::string quoted = "'";
@@ -26,9 +27,7 @@ std::string shell_word(std::string_view value) {
 
 }  // namespace
 
-std::string_view name_of(Format format) {
-  return kFormatNames.at(static_cast<std::size_t>(format));
-}
+std::string_view name_of(Format format) { return kFormatNames.at(std::to_underlying(format)); }
 
 Format format_named(std::string_view name) {
   const auto* found = std::ranges::find(kFormatNames, name);

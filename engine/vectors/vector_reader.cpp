@@ -134,7 +134,7 @@ class Reader {
       const std::string_view bytes = trim_front(file_.bytes());
       if (bytes.empty()) return;
       const std::string_view word = bytes.substr(0, bytes.find(' '));
-      if (bytes.size() <= word.size() + row_bytes || word.find('\0') != kNowhere) {
+      if (bytes.size() <= word.size() + row_bytes || word.contains('\0')) {
         fail(fmt::format("binary vector {} is cut short or damaged", rows_ + 1));
       }
       std::memcpy(values.data(), word.end() + 1, row_bytes);

@@ -14,7 +14,7 @@ class ItemReader {
   explicit ItemReader(DocumentFeed& feed) : feed_(feed) {
     for (const Field& field : feed.fields()) {
       nb::object path = to_str(field.path);
-      const bool is_nested = field.path.find('.') != std::string::npos;
+      const bool is_nested = field.path.contains('.');
       keys_.push_back({path, is_nested ? nb::list(path.attr("split")(".")) : nb::list()});
     }
   }
