@@ -4,11 +4,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cmake
-  - cxx-compiler
+  - cmake>=4.4
+  - gxx>=16
   - ninja
   - patchelf
-  - pkg-config
 
   - blis
   - brotli

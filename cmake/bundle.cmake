@@ -4,6 +4,8 @@
 # Each gets a new name, libNAME-gpuidx.so.N. A process loads one library of a name, so another
 # package's TBB or Arrow would otherwise stand in for ours, or ours for theirs.
 
+cmake_policy(VERSION 4.4)
+
 set(prefix $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 
 find_program(patchelf patchelf)
@@ -11,19 +13,22 @@ if(NOT patchelf)
   message(FATAL_ERROR "Bundling needs patchelf; install it, or configure with -DGPUIDX_BUNDLE=OFF")
 endif()
 
-if(POLICY CMP0207)
-  cmake_policy(SET CMP0207 NEW)  # no pattern here looks at folders
-endif()
-
-# Every Linux has the C and C++ runtimes, and a process can have only one of each.
+# Every Linux has the C and C++ runtimes, and a process can have only one of each. But conda's
+# libraries need conda's libstdc++, which a program can take along under its own name.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} LIBRARIES ${libraries}
   RESOLVED_DEPENDENCIES_VAR needed
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|gcc_s|m|mvec|pthread|resolv|rt|stdc\\+\\+|util)\\.so")
 
+if(conda_runtime)
+  file(REAL_PATH ${conda_runtime} original)
+  file(INSTALL ${original} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/gpuidx RENAME libstdc++.so.6)
+  list(APPEND compiled_in ${original})
+endif()
+
 set(renamings "")
 foreach(library IN LISTS needed)
-  get_filename_component(name ${library} NAME)
-  get_filename_component(original ${library} REALPATH)
+  cmake_path(GET library FILENAME name)
+  file(REAL_PATH ${library} original)
   string(REPLACE .so -gpuidx.so new_name ${name})
   file(INSTALL ${original} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/gpuidx RENAME ${new_name})
   execute_process(COMMAND_ERROR_IS_FATAL ANY
@@ -40,7 +45,7 @@ endforeach()
 # Debian and Ubuntu keep a notice for each package, which may refer to their common licences.
 set(patterns "")
 foreach(file IN LISTS needed ITEMS ${compiled_in})
-  get_filename_component(file ${file} REALPATH)
+  file(REAL_PATH ${file} file)
   string(REGEX REPLACE "^/usr/lib/" /lib/ before_merged_usr ${file})
   list(APPEND patterns ${file} ${before_merged_usr})
 endforeach()
@@ -48,10 +53,11 @@ execute_process(COMMAND dpkg-query --search ${patterns} OUTPUT_VARIABLE owners E
 
 set(unlicensed "")
 foreach(file IN LISTS needed ITEMS ${compiled_in})
-  get_filename_component(file ${file} REALPATH)
-  get_filename_component(name ${file} NAME)
+  file(REAL_PATH ${file} file)
+  cmake_path(GET file FILENAME name)
   set(package "")
-  if("\n${owners}" MATCHES "\n([^:,\n]+)[^\n]*/${name}\n")
+  string(REGEX QUOTE name_pattern ${name})
+  if("\n${owners}" MATCHES "\n([^:,\n]+)[^\n]*/${name_pattern}\n")
     set(package ${CMAKE_MATCH_1})
   endif()
   if(package AND EXISTS /usr/share/doc/${package}/copyright)

@@ -1,14 +1,15 @@
 # Run by `cmake --install`, with `source` set. Installs the public header and all that it includes,
 # with gpuidx/ put before each of their paths, so that none can meet a user's own.
 
+cmake_policy(VERSION 4.4)
+
 set(destination $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/include/gpuidx)
 message(STATUS "Installing: ${destination}")
 set(waiting engine/api/gpuidx.h)
 set(done "")
 while(waiting)
   list(POP_FRONT waiting header)
-  list(FIND done ${header} place)
-  if(place GREATER_EQUAL 0)
+  if(header IN_LIST done)
     continue()
   endif()
   file(STRINGS ${source}/${header} included REGEX "^#include \"")

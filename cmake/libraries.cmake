@@ -9,7 +9,6 @@ if(EXISTS ${compiler_prefix}/conda-meta)
   list(APPEND CMAKE_BUILD_RPATH ${compiler_prefix}/lib)
 endif()
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # where <fmt/core.h> has fmt::format only on request

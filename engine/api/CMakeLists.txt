@@ -14,7 +14,7 @@ foreach(target IN LISTS offering)
   target_sources(gpuidx_shared PRIVATE $<TARGET_OBJECTS:${target}>)
 endforeach()
 target_link_libraries(gpuidx_shared PRIVATE ${offering} gpuidx_language fmt::fmt Threads::Threads)
-target_compile_features(gpuidx_shared INTERFACE cxx_std_20)
+target_compile_features(gpuidx_shared INTERFACE cxx_std_23)
 target_link_options(gpuidx_shared PRIVATE
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # Until version 1, each minor version may change the interface.

@@ -18,6 +18,18 @@ INPUTS = [ROOT / "tools/sample.jsonl"]
 if (BUILD / "libgpuidx_parquet.so").exists():
     INPUTS.append(ROOT / "tests/input/data/plain.parquet")
 RUNTIME = re.compile(r"ld-linux|lib(c|dl|gcc_s|m|mvec|pthread|rt|stdc\+\+|util)\.so")
+# Nothing but the distribution's libstdc++, which is then the only one that a process can get.
+CACHE = (BUILD / "CMakeCache.txt").read_text()
+BARE = {"LD_PRELOAD": "".join(re.findall(r"^GPUIDX_CXX_RUNTIME:\w+=(.*)", CACHE, re.M))}
+PYTHON_VOCAB = """
+import gpuidx, sys
+try:
+    gpuidx.build("no such file", "python.idx")
+except OSError:
+    gpuidx.build(sys.argv[1:], "python.idx")
+for row in gpuidx.Index("python.idx").vocab():
+    print(*row, sep="\\t")
+"""
 
 
 def run(*command, **options):
@@ -37,8 +49,8 @@ def expected(cli, monkeypatch, tmp_path):
 def check_tree(prefix, expected, program=None):
     """It answers, it needs only the runtimes, and the manual's program links against it."""
     program = program or prefix / "bin/gpuidx"
-    run(program, "build", *INPUTS, "-o", "installed.idx", env={})
-    assert run(program, "vocab", "installed.idx", env={}) == expected
+    run(program, "build", *INPUTS, "-o", "installed.idx", env=BARE)
+    assert run(program, "vocab", "installed.idx", env=BARE) == expected
 
     for binary in [prefix / "bin/gpuidx", *prefix.rglob("*.so*")]:
         for name, place in re.findall(r"(\S+) => (.*?)(?: \(0x|$)", run("ldd", binary), re.M):
@@ -60,13 +72,7 @@ def check_tree(prefix, expected, program=None):
 def check_pip_install(requirement, expected, folder):
     run(sys.executable, "-m", "venv", folder)
     run(folder / "bin/pip", "install", "--no-cache-dir", requirement)
-    script = """
-import gpuidx, sys
-gpuidx.build(sys.argv[1:], "python.idx")
-for row in gpuidx.Index("python.idx").vocab():
-    print(*row, sep="\\t")
-"""
-    assert run(folder / "bin/python", "-X", "utf8", "-c", script, *INPUTS, env={}) == expected
+    assert run(folder / "bin/python", "-Xutf8", "-c", PYTHON_VOCAB, *INPUTS, env=BARE) == expected
     [package] = folder.glob("lib/*/site-packages/gpuidx")
     assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
     check_tree(package, expected, folder / "bin/gpuidx")
@@ -95,6 +101,17 @@ def test_the_wheel(expected, tmp_path):
 @pytest.mark.packages
 def test_a_git_url(expected, tmp_path):
     check_pip_install(f"git+{ROOT.as_uri()}", expected, tmp_path / "environment")
+
+
+def test_python_runs_on_the_distributions_cxx_runtime(expected):
+    environment = {**BARE, "PYTHONPATH": str(gpuidx.prefix().parent)}
+    assert run(sys.executable, "-Xutf8", "-c", PYTHON_VOCAB, *INPUTS, env=environment) == expected
+
+
+def test_the_library_shares_the_state_of_exceptions_and_locales():
+    own = run("nm", "--defined-only", "--demangle", BUILD / "libgpuidx.so")
+    assert "gpuidx::build(" in own
+    assert not re.search(r" (__cxa_get_globals|std::locale::classic|std::cout)\b", own)
 
 
 def test_python_m_is_the_program():
