@@ -26,7 +26,6 @@ set(sources
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GPUIDX_CUDA_SOURCES ${sources} CACHE INTERNAL "")
 
-set(CMAKE_UNITY_BUILD OFF)
 if(GPUIDX_HAS_CUDA)
   add_library(gpuidx_gpu STATIC ${sources} cublas_loader.cpp)
   target_link_libraries(gpuidx_gpu PRIVATE gpuidx_parallel CUDA::cudart_static ${CMAKE_DL_LIBS})
