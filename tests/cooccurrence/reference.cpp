@@ -52,7 +52,7 @@ std::string as_text(const Lines& lines) {
   std::string text;
   for (const auto& line : lines) {
     for (const std::string& word : line) text += word + " ";
-    text += "\n";
+    text += '\n';
   }
   return text;
 }
