@@ -130,6 +130,16 @@ void IndexWriter::begin(std::span<const InputRecord> inputs) {
   write_planned({first_new, inputs.end()});
 }
 
+// Readers may open it beside this, since it does nothing until the commit closes the gate again.
+void IndexWriter::expect_commit() {
+  if (Database::exists(folder_) || new_database_.valid()) return;
+  has_committed_ = true;
+  new_database_ = std::async(std::launch::async, [this] {
+    const Marker::Gate gate = marker_.close_gate();
+    return std::make_unique<Database>(folder_, 1);
+  });
+}
+
 void IndexWriter::commit(const IndexSettings& settings, const Addition& addition, NewTier tier,
                          std::span<const InputRecord> inputs, std::uint64_t next_input) {
   Commit commit = snapshot().commit();
@@ -145,16 +155,18 @@ void IndexWriter::commit(const IndexSettings& settings, const Addition& addition
   files.push_back(write_records(commit, addition, tier.terms.leaders, inputs));
   snapshot_.reset();
 
+  std::unique_ptr<Database> made = new_database_.valid() ? new_database_.get() : nullptr;
   {
     const Marker::Gate gate = marker_.close_gate();
     has_committed_ = true;  // even a failed ingestion may have reached the disk
-    Database database(folder_, commit.number);
-    database.ingest(addition.segment_files, commit.number, files);
+    const auto database =
+        made ? std::move(made) : std::make_unique<Database>(folder_, commit.number);
+    database->ingest(addition.segment_files, commit.number, files);
     commit_number_ = commit.number;
     marker_.write({commit_number_, true});
     const std::set<std::uint64_t> needed = commit.families();
-    for (const std::uint64_t number : database.commits()) {
-      if (!needed.contains(number) && !marker_.is_tier_pinned(number)) database.drop(number);
+    for (const std::uint64_t number : database->commits()) {
+      if (!needed.contains(number) && !marker_.is_tier_pinned(number)) database->drop(number);
     }
     remove_old_shortcuts(folder_, commit_number_, marker_);
   }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <future>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -63,6 +65,10 @@ class IndexWriter {
   // remembers which of `inputs`, its whole list, are new to it.
   void begin(std::span<const InputRecord> inputs = {});
 
+  // Says that a commit will follow. A new index's database takes a dozen syncs to make, which then
+  // go on meanwhile.
+  void expect_commit();
+
   // `inputs` is the index's whole list, by number.
   void commit(const IndexSettings& settings, const Addition& addition, NewTier tier,
               std::span<const InputRecord> inputs, std::uint64_t next_input);
@@ -88,6 +94,7 @@ class IndexWriter {
   std::uint64_t commit_number_;
   std::vector<InputRecord> planned_;
   std::optional<std::size_t> segment_count_;  // once it has committed; it spares end() an opening
+  std::future<std::unique_ptr<Database>> new_database_;
   bool has_begun_ = false;
   bool has_committed_ = false;
 };

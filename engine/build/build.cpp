@@ -88,6 +88,7 @@ class Build {
     CorpusSize added;
     do {
       const Addition addition = join(gather(cluster_, run_round(feed, workers)), feed);
+      if (ledger_ != nullptr) ledger_->expect(addition);
       NewTier tier =
           tiers_.write(snapshot(), tiers_.open(addition.terms), tiers_.open(addition.hashes));
       on_first_rank([&] {

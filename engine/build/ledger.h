@@ -23,6 +23,11 @@ class Ledger {
   void begin(const BuildOrder& order);
   const Snapshot& snapshot() { return writer_.snapshot(); }
 
+  // Before the round's terms are summed.
+  void expect(const Addition& addition) {
+    if (addition.size.documents > 0) writer_.expect_commit();
+  }
+
   // Commits a round, unless there is nothing to be gained by it. The plan says how far it came.
   void record(const BuildOrder& order, const Addition& addition, NewTier tier);
 
