@@ -77,8 +77,8 @@ TEST_F(ClusterBuild, ResumesWithOtherRanksAfterOneIsKilled) {
     const Outcome outcome = shell(
         folder_, mpirun(ranks) + "build crawl pipe -o index --commit-every 0 --threads 1 &\n" +
                      "until grep -qsE 'commit 0*[" + std::to_string(commit) +
-                     "-9],' index/GPUIDX; do kill -0 $! || exit 0; sleep 0.01; done\n" +
-                     "pkill -KILL -P $! " + victim + " gpuidx-mpi; wait $!");
+                     "-9],' index/GPUIDX && pkill -KILL -P $! " + victim + " gpuidx-mpi\n" +
+                     "do kill -0 $! || exit 0; sleep 0.01; done; wait $!");
     EXPECT_NE(outcome.status, 0) << outcome.err;
     const Snapshot index(folder_.path("index"));
     EXPECT_FALSE(index.complete());

@@ -63,7 +63,9 @@ def check_tree(prefix, expected, program=None):
     example = dict(blocks_of("docs/library.md"))
     Path("top.cpp").write_text(example["cpp"])
     Path("CMakeLists.txt").write_text(example["cmake"])
-    run("cmake", "-B", "top", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    link = Path("the prefix").absolute()  # CMake finds no package in a path with brackets
+    link.symlink_to(prefix)
+    run("cmake", "-B", "top", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={link}")
     run("cmake", "--build", "top")
     top = [row.rpartition("\t")[0] for row in expected.splitlines()[:10]]
     assert run("top/top", *INPUTS, env={}).splitlines() == top
