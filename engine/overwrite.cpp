@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "engine/error.h"
 #include "engine/input/input_list.h"
+#include "storage/index_entries.h"
 #include "storage/snapshot.h"
 
 namespace gpuidx {
@@ -41,9 +41,9 @@ void refuse_to_overwrite(const std::string& output, std::span<const std::string>
 // Listing a large index would take longer than a query.
 void refuse_to_overwrite(const std::string& output, const Snapshot& index) {
   if (!replaces_file(output)) return;
-  if (std::ranges::starts_with(fs::weakly_canonical(fs::absolute(output)),
-                               fs::canonical(index.folder())))
-    refuse_output(output);
+  const fs::path within =
+      fs::weakly_canonical(fs::absolute(output)).lexically_relative(fs::canonical(index.folder()));
+  if (!within.empty() && is_index_entry(within.begin()->native())) refuse_output(output);
 }
 
 }  // namespace gpuidx

@@ -15,7 +15,7 @@ inline void refuse_to_overwrite(const std::string& output, const std::string& in
   refuse_to_overwrite(output, std::span(&input, 1));
 }
 
-// Likewise for any file in the index's folder.
+// Likewise for the index's own files.
 void refuse_to_overwrite(const std::string& output, const Snapshot& index);
 
 }  // namespace gpuidx

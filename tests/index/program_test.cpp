@@ -52,6 +52,17 @@ TEST_F(Program, FreqGivesARowAQuery) {
               HasSubstr(R"({"query": "\"dog\\", "count": 1, "documents": 1)"));
 }
 
+TEST_F(Program, ReplacesAUsersFileInTheIndexFolderButNotTheIndexsOwn) {
+  build_pets();
+  EXPECT_EQ(
+      out("set -e; for n in 2 1; do gpuidx vocab pets --max-size $n -o pets/totals-top; done; "
+          "cat pets/totals-top"),
+      "cat\t2\t2\n");
+  for (const std::string own : {"CURRENT", "GPUIDX", "MANIFEST-*", "*.sst"}) {
+    expect_exit("set -- pets/" + own + "; gpuidx vocab pets -o $1", 2, "would be lost");
+  }
+}
+
 TEST_F(Program, TopAndVocabGoByCountThenBytes) {
   build_pets();
   EXPECT_EQ(out("gpuidx top pets -n 3"), "cat\t2\t2\nindex\t2\t1\ncafé\t1\t1\n");
