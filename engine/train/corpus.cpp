@@ -60,7 +60,7 @@ class StreamWriter {
   SpooledRun add_run(SegmentReader& segment, const Run& run, const std::vector<WordId>& word_of) {
     constexpr TermId kOnlyId = 0;
     const std::uint64_t first = stream_.size() / sizeof(WordId);
-    for (DocId document = run.first; document < run.first + run.documents; ++document) {
+    for (const DocId document : documents_in(run)) {
       add(segment.entries(document), word_of.data());
       add({&kOnlyId, 1}, &kBoundary);
     }

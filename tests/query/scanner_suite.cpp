@@ -13,6 +13,17 @@ namespace {
 
 using Ids = std::vector<std::uint32_t>;
 
+SymbolPhrases random_phrases(std::size_t count, std::size_t shortest, std::size_t longest,
+                             std::uint32_t symbols, std::mt19937& random) {
+  SymbolPhrases phrases;
+  while (phrases.size() < count) {
+    Ids phrase(shortest + random() % (longest - shortest + 1));
+    for (Symbol& symbol : phrase) symbol = 1 + random() % (symbols - 1);
+    phrases.push_back(phrase);
+  }
+  return phrases;
+}
+
 struct Packed {
   explicit Packed(const Ids& entries) : bytes(entries.size() * kMaxEntryBytes + kBitSlack, '\0') {
     auto* const begin = reinterpret_cast<std::uint8_t*>(bytes.data());
@@ -95,12 +106,7 @@ TEST_P(PhraseScan, RandomPhrasesThatOverlapAndNest) {
   constexpr std::uint32_t kSymbols = 5;
   constexpr unsigned kIdBits = 18;  // enough for every size class
   std::mt19937 random(1);
-  SymbolPhrases phrases;
-  while (phrases.size() < 200) {
-    Ids phrase(1 + random() % 7);
-    for (Symbol& symbol : phrase) symbol = 1 + random() % (kSymbols - 1);
-    phrases.push_back(phrase);
-  }
+  const SymbolPhrases phrases = random_phrases(200, 1, 7, kSymbols, random);
   std::vector<std::vector<Ids>> segments{std::vector<Ids>(70), {}, std::vector<Ids>(9)};
   for (std::vector<Ids>& documents : segments) {
     for (Ids& entries : documents) {
@@ -118,12 +124,7 @@ TEST_P(PhraseScan, RandomPhrasesThatOverlapAndNest) {
 TEST_P(PhraseScan, FewPhrasesOfSeveralTerms) {
   constexpr std::uint32_t kSymbols = 9;
   std::mt19937 random(2);
-  SymbolPhrases phrases;
-  while (phrases.size() < 8) {
-    Ids phrase(2 + random() % 2);
-    for (Symbol& symbol : phrase) symbol = 1 + random() % (kSymbols - 1);
-    phrases.push_back(phrase);
-  }
+  const SymbolPhrases phrases = random_phrases(8, 2, 3, kSymbols, random);
   std::vector<Ids> documents(600);
   for (Ids& entries : documents) {
     entries.resize(random() % 8 == 0 ? random() % 1500 : random() % 5);
