@@ -57,10 +57,7 @@ bool is_settled(std::string_view token) {
   for (std::size_t next = 0; next < token.size();) {
     UChar32 c = 0;
     U8_NEXT_UNSAFE(bytes, next, c);
-    const std::size_t page = kUnicodeChars.pages[c / CharTable::kPageSize];
-    const auto entry =
-        kUnicodeChars.classes[page * CharTable::kPageSize + c % CharTable::kPageSize];
-    if (c >= 0x80 && (entry & kSettled) == 0) return false;
+    if (c >= 0x80 && (entry_in(kUnicodeChars, c) & kSettled) == 0) return false;
   }
   return true;
 }

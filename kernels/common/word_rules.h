@@ -55,10 +55,13 @@ struct Char {
 
 GPUIDX_HOST_DEVICE bool is_continuation(std::uint8_t byte) { return (byte & 0xC0) == 0x80; }
 
-GPUIDX_HOST_DEVICE Char classify(const CharTable& table, std::uint32_t code, std::uint32_t size) {
+GPUIDX_HOST_DEVICE std::uint8_t entry_in(const CharTable& table, std::uint32_t code) {
   const std::uint32_t page = table.pages[code / CharTable::kPageSize];
-  const std::uint8_t entry =
-      table.classes[page * CharTable::kPageSize + code % CharTable::kPageSize];
+  return table.classes[page * CharTable::kPageSize + code % CharTable::kPageSize];
+}
+
+GPUIDX_HOST_DEVICE Char classify(const CharTable& table, std::uint32_t code, std::uint32_t size) {
+  const std::uint8_t entry = entry_in(table, code);
   return {static_cast<WordClass>(entry & CharTable::kClassMask),
           (entry & CharTable::kSignificant) != 0, size};
 }
