@@ -8,10 +8,10 @@
 #include <span>
 #include <string>
 
-#include "engine/analyzer_options.h"
 #include "engine/build/tier_writer.h"
 #include "engine/build/worker.h"
 #include "engine/input/source.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/text/lexicon_builder.h"
 
 namespace {

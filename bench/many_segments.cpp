@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/analyzer_options.h"
 #include "engine/build/tier_writer.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/text/lexicon_builder.h"
 #include "kernels/inverter.h"
 

@@ -2,14 +2,14 @@ add_subdirectory(text)
 add_subdirectory(input)
 
 add_library(gpuidx_engine STATIC
-  analyzer_options.cpp
-  json.cpp
-  memory_size.cpp
-  model_file.cpp
   output.cpp
-  overwrite.cpp
-  resources.cpp
   unnamed_file.cpp
+  job/analyzer_options.cpp
+  job/json.cpp
+  job/memory_size.cpp
+  job/model_file.cpp
+  job/overwrite.cpp
+  job/resources.cpp
   build/build.cpp
   build/chunk_feed.cpp
   build/device_choice.cpp

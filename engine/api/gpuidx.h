@@ -12,6 +12,6 @@
 #include "engine/build/build.h"
 #include "engine/build/merge.h"
 #include "engine/error.h"
-#include "engine/memory_size.h"
+#include "engine/job/memory_size.h"
 #include "kernels/common/watch.h"
 #include "storage/index_error.h"

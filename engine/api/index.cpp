@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "engine/query/ciff_export.h"
 #include "engine/query/compare.h"
 #include "engine/query/frequency.h"

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/analyzer_options.h"
 #include "engine/export.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/query/bm25.h"
 #include "engine/query/ranked_terms.h"
 #include "engine/query/stats.h"

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/analyzer_options.h"
 #include "engine/export.h"
 #include "engine/input/read_options.h"
-#include "engine/resources.h"
+#include "engine/job/analyzer_options.h"
+#include "engine/job/resources.h"
 #include "storage/commit.h"
 #include "storage/input_record.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 #include "kernels/gpu.h"
 #include "kernels/inverter.h"
 #include "storage/analyzer_settings.h"

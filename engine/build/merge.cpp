@@ -10,9 +10,9 @@
 #include <set>
 #include <vector>
 
-#include "engine/analyzer_options.h"
 #include "engine/build/tier_writer.h"
 #include "engine/error.h"
+#include "engine/job/analyzer_options.h"
 #include "storage/index_writer.h"
 #include "storage/snapshot.h"
 #include "storage/term_merge.h"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/export.h"
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 #include "storage/commit.h"
 
 namespace gpuidx {

@@ -18,7 +18,7 @@
 #include <vector>
 
 #include "engine/classifier/examples.h"
-#include "engine/model_file.h"
+#include "engine/job/model_file.h"
 #include "kernels/cpu/key_table.h"
 #include "kernels/cpu/maxent_rows.h"
 

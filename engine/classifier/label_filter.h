@@ -6,7 +6,7 @@
 
 #include "engine/export.h"
 #include "engine/input/document_filter.h"
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 
 namespace gpuidx {
 

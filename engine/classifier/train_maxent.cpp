@@ -15,7 +15,7 @@
 #include "engine/error.h"
 #include "engine/input/account.h"
 #include "engine/input/document_filter.h"
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "engine/train/training_run.h"
 #include "kernels/common/watch.h"
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "engine/analyzer_options.h"
 #include "engine/classifier/examples.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/pass/document_pass.h"
 
 namespace gpuidx {

@@ -1,4 +1,4 @@
-// A trained language model, in a model file (engine/model_file.h) with these sections:
+// A trained language model, in a model file (engine/job/model_file.h) with these sections:
 //
 //   shape     a record: the cell, the number of words, and the hidden units
 //   terms     strings: the vocabulary, which is words kFirstWord and after
@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/job/model_file.h"
 #include "engine/language/network_shape.h"
-#include "engine/model_file.h"
 #include "engine/train/vocabulary.h"
 
 namespace gpuidx {

@@ -7,11 +7,11 @@
 #include <optional>
 
 #include "engine/error.h"
+#include "engine/job/overwrite.h"
 #include "engine/language/epochs.h"
 #include "engine/language/first_weights.h"
 #include "engine/language/language_model.h"
 #include "engine/language/network_device.h"
-#include "engine/overwrite.h"
 #include "engine/query/runs.h"
 #include "engine/vectors/vector_reader.h"
 

@@ -20,7 +20,7 @@
 #include "engine/input/document_batch.h"
 #include "engine/input/input_list.h"
 #include "engine/input/source.h"
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 
 namespace gpuidx {
 

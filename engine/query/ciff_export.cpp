@@ -16,8 +16,8 @@
 #include <string>
 #include <utility>
 
-#include "engine/analyzer_options.h"
 #include "engine/error.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/query/document_namer.h"
 #include "engine/query/runs.h"
 #include "engine/query/whole_postings.h"

@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include "engine/job/resources.h"
 #include "engine/query/cached_segment.h"
 #include "engine/query/document_namer.h"
 #include "engine/query/phrase.h"
 #include "engine/query/string_set.h"
-#include "engine/resources.h"
 #include "engine/text/analyzer.h"
 #include "storage/merged_terms.h"
 #include "storage/snapshot.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 #include "storage/snapshot.h"
 
 namespace gpuidx {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <ranges>
 
-#include "engine/analyzer_options.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/query/chart.h"
 #include "engine/query/profile.h"
 #include "engine/query/report_style.h"

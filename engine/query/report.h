@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/job/resources.h"
 #include "engine/output.h"
-#include "engine/resources.h"
 #include "storage/snapshot.h"
 
 namespace gpuidx {

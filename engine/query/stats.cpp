@@ -1,6 +1,6 @@
 #include "engine/query/stats.h"
 
-#include "engine/analyzer_options.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/query/ranked_terms.h"
 
 namespace gpuidx {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/error.h"
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "engine/pass/term_coder.h"
 
 namespace gpuidx {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 #include "storage/snapshot.h"
 
 namespace gpuidx {

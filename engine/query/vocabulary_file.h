@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "engine/output.h"
 #include "engine/query/ranked_terms.h"
 #include "storage/snapshot.h"

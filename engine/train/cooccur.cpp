@@ -6,8 +6,8 @@
 
 #include "engine/cluster/exchange.h"
 #include "engine/error.h"
+#include "engine/job/overwrite.h"
 #include "engine/output.h"
-#include "engine/overwrite.h"
 #include "engine/query/vocabulary_file.h"
 #include "engine/train/cooccurrence_matrix.h"
 #include "engine/train/npz_writer.h"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 #include "engine/train/cell_count.h"
 #include "engine/train/cooccurrence_matrix.h"
 #include "engine/train/corpus.h"

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "engine/error.h"
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "engine/train/glove_epochs.h"
 #include "engine/train/glove_files.h"
 #include "engine/train/model_memory.h"

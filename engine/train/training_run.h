@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "engine/job/resources.h"
 #include "engine/output.h"
-#include "engine/resources.h"
 #include "engine/train/checkpoint.h"
 #include "engine/train/vector_writer.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "engine/train/model_memory.h"
 #include "engine/train/validate.h"
 #include "engine/train/word2vec_device.h"

@@ -4,7 +4,7 @@
 #include <limits>
 #include <string>
 
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 #include "engine/vectors/word_vectors.h"
 
 namespace gpuidx {

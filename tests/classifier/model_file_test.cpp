@@ -1,4 +1,4 @@
-#include "engine/model_file.h"
+#include "engine/job/model_file.h"
 
 #include <gmock/gmock.h>
 #include <xxhash.h>

@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "engine/analyzer_options.h"
 #include "engine/build/tier_writer.h"
+#include "engine/job/analyzer_options.h"
 #include "engine/query/verify.h"
 #include "engine/text/lexicon_builder.h"
 #include "storage/index_error.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "storage/input_record.h"
 
 namespace gpuidx::cli {

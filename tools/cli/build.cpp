@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "engine/classifier/label_filter.h"
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "tools/cli/account.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "engine/json.h"
-#include "engine/overwrite.h"
+#include "engine/job/json.h"
+#include "engine/job/overwrite.h"
 #include "engine/query/query_list.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "engine/query/ciff_export.h"
 #include "engine/query/token_export.h"
 #include "tools/cli/commands.h"

@@ -1,7 +1,7 @@
 #include <memory>
 
-#include "engine/json.h"
-#include "engine/overwrite.h"
+#include "engine/job/json.h"
+#include "engine/job/overwrite.h"
 #include "engine/query/frequency.h"
 #include "engine/query/query_list.h"
 #include "tools/cli/commands.h"

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "engine/input/input_list.h"
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "tools/cli/messages.h"
 
 namespace gpuidx::cli {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"

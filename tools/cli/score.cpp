@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "engine/json.h"
+#include "engine/job/json.h"
+#include "engine/job/overwrite.h"
 #include "engine/language/scoring.h"
-#include "engine/overwrite.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/reading.h"

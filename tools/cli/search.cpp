@@ -7,8 +7,8 @@
 #include <memory>
 #include <utility>
 
-#include "engine/json.h"
-#include "engine/overwrite.h"
+#include "engine/job/json.h"
+#include "engine/job/overwrite.h"
 #include "engine/query/query_list.h"
 #include "engine/query/snippet.h"
 #include "tools/cli/commands.h"

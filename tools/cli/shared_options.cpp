@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <climits>
 
-#include "engine/memory_size.h"
+#include "engine/job/memory_size.h"
 
 namespace gpuidx::cli {
 namespace {

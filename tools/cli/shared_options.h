@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "engine/analyzer_options.h"
+#include "engine/job/analyzer_options.h"
+#include "engine/job/resources.h"
 #include "engine/query/ranked_terms.h"
-#include "engine/resources.h"
 #include "tools/cli/arguments.h"
 
 namespace gpuidx::cli {

@@ -1,7 +1,7 @@
 #include <memory>
 #include <utility>
 
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "engine/query/stats.h"
 #include "tools/cli/account.h"
 #include "tools/cli/commands.h"

@@ -4,7 +4,7 @@
 #include <limits>
 #include <memory>
 
-#include "engine/json.h"
+#include "engine/job/json.h"
 #include "engine/vectors/neighbours.h"
 #include "engine/vectors/vector_reader.h"
 #include "engine/vectors/vector_tests.h"

@@ -1,7 +1,7 @@
 // `vocab`, and `top`, which is its first few rows.
 #include <memory>
 
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 #include "engine/query/top_ngrams.h"
 #include "engine/query/vocabulary_file.h"
 #include "tools/cli/commands.h"

@@ -1,4 +1,4 @@
-#include "engine/overwrite.h"
+#include "engine/job/overwrite.h"
 
 #include <fmt/core.h>
 

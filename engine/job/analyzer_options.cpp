@@ -1,4 +1,4 @@
-#include "engine/analyzer_options.h"
+#include "engine/job/analyzer_options.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

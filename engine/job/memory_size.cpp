@@ -1,4 +1,4 @@
-#include "engine/memory_size.h"
+#include "engine/job/memory_size.h"
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "engine/error.h"
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 
 namespace gpuidx {
 

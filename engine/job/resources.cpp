@@ -1,4 +1,4 @@
-#include "engine/resources.h"
+#include "engine/job/resources.h"
 
 #include <unistd.h>
 

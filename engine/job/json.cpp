@@ -1,4 +1,4 @@
-#include "engine/json.h"
+#include "engine/job/json.h"
 
 #include <fmt/format.h>
 
