@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "storage/marker.h"
+#include "storage/index_entries.h"
 #include "storage/rocks.h"
 
 namespace gpuidx {
@@ -17,7 +17,9 @@ namespace {
 constexpr std::string_view kCommitFamily = "commit-";
 
 // 0 for the default family.
-std::uint64_t commit_number(std::string_view family) { return number_after(family, kCommitFamily); }
+std::uint64_t commit_number(std::string_view family) {
+  return number_in(family, kCommitFamily).value_or(0);
+}
 
 rocksdb::IngestExternalFileArg ingestion(rocksdb::ColumnFamilyHandle* family,
                                          std::span<const TableFile> files) {
@@ -61,7 +63,7 @@ class Database::Keeper final : public rocksdb::FileSystemWrapper {
 };
 
 bool Database::exists(const std::filesystem::path& folder) {
-  return std::filesystem::exists(folder / "CURRENT");
+  return std::filesystem::exists(folder / entry_name::kCurrent);
 }
 
 Database::Database(const std::filesystem::path& folder, std::uint64_t new_commit)
@@ -171,8 +173,11 @@ Table Database::table(rocksdb::ColumnFamilyHandle* family,
 void Database::remove_leftovers() const {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
-    const std::filesystem::path extension = entry.path().extension();
-    if (extension == ".log" || extension == ".dbtmp") std::filesystem::remove(entry, ignored);
+    const std::string name = entry.path().filename();
+    if (number_in(name, "", ".log") || number_in(name, "", ".dbtmp") ||
+        number_in(name, "OPTIONS-", ".dbtmp")) {
+      std::filesystem::remove(entry, ignored);
+    }
   }
 }
 

@@ -11,6 +11,7 @@
 
 #include "storage/blob.h"
 #include "storage/database.h"
+#include "storage/index_entries.h"
 #include "storage/index_error.h"
 #include "storage/schema.h"
 #include "storage/shortcut.h"
@@ -20,10 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kPlannedFile = "PLANNED";
-
 bool make_folder(const fs::path& folder) {
-  if (fs::exists(folder / Marker::kFileName)) return false;
+  if (fs::exists(folder / entry_name::kMarker)) return false;
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw IndexError(fmt::format(
         "{}: it exists and is not a gpuidx index; name a new or empty folder", folder.string()));
@@ -44,7 +43,7 @@ MarkerState read_state(const Marker& marker) {
 
 // The file is not synced, so a power cut may leave it cut short; and a commit outdates it.
 std::vector<InputRecord> read_planned(const fs::path& folder, const Commit& last) {
-  std::ifstream file(folder / kPlannedFile);
+  std::ifstream file(folder / entry_name::kPlanned);
   try {
     auto inputs =
         decoded<std::vector<InputRecord>>(std::string(std::istreambuf_iterator(file), {}));
@@ -55,19 +54,14 @@ std::vector<InputRecord> read_planned(const fs::path& folder, const Commit& last
   }
 }
 
-template <class T>
-void append_to(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 void Addition::append(const Addition& other) {
   size += other.size;
-  append_to(segments, other.segments);
-  append_to(segment_files, other.segment_files);
-  append_to(terms, other.terms);
-  append_to(hashes, other.hashes);
+  segments.append_range(other.segments);
+  segment_files.append_range(other.segment_files);
+  terms.append_range(other.terms);
+  hashes.append_range(other.hashes);
 }
 
 void Addition::add(const StagedSegment& segment, const IndexSettings& settings) {
@@ -96,7 +90,7 @@ void Addition::borrow_segments(const Snapshot& source, std::uint64_t input_base,
 IndexWriter::IndexWriter(const fs::path& folder)
     : folder_(folder),
       made_folder_(make_folder(folder)),
-      made_marker_(!fs::exists(folder / Marker::kFileName)),
+      made_marker_(!fs::exists(folder / entry_name::kMarker)),
       marker_(Marker::for_writing(folder)),
       first_state_(read_state(marker_)),
       staging_(folder),
@@ -150,7 +144,7 @@ void IndexWriter::commit(const IndexSettings& settings, const Addition& addition
   commit.unfinished_inputs = std::ranges::count(inputs, false, &InputRecord::finished);
   commit.tiers.resize(tier.older_kept);
   std::vector<TableFile> files = std::move(tier.terms.files);
-  append_to(files, tier.hashes.files);
+  files.append_range(tier.hashes.files);
   if (!files.empty()) commit.tiers.push_back({commit.number, tier.terms.terms, tier.hashes.terms});
   files.push_back(write_records(commit, addition, tier.terms.leaders, inputs));
   snapshot_.reset();
@@ -189,7 +183,7 @@ void IndexWriter::withdraw() noexcept {
     if (has_begun_) write_planned(planned_);
     staging_.remove();
     if (has_begun_) mark(first_state_.building);
-    if (made_marker_) fs::remove(folder_ / Marker::kFileName);
+    if (made_marker_) fs::remove(folder_ / entry_name::kMarker);
     if (made_folder_) fs::remove(folder_);
   } catch (const std::exception&) {
     // The index then still says that it is incomplete, and the caller has an error of its own.
@@ -199,7 +193,7 @@ void IndexWriter::withdraw() noexcept {
 TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
                                      const Leaders& leaders, std::span<const InputRecord> inputs) {
   std::vector<SegmentEntry> segments = snapshot().segments();
-  append_to(segments, addition.segments);
+  segments.append_range(addition.segments);
   segment_count_ = segments.size();
   const std::string input_list = encoded(inputs);
   const std::string segment_list = encoded(segments);
@@ -216,7 +210,7 @@ TableFile IndexWriter::write_records(Commit& commit, const Addition& addition,
 
 void IndexWriter::write_planned(std::span<const InputRecord> inputs) {
   if (inputs.empty()) {
-    fs::remove(folder_ / kPlannedFile);
+    fs::remove(folder_ / entry_name::kPlanned);
     return;
   }
   const std::string path = staging_.new_path();
@@ -224,7 +218,7 @@ void IndexWriter::write_planned(std::span<const InputRecord> inputs) {
     throw IndexError(
         fmt::format("{}: cannot write: {}", path, std::generic_category().message(errno)));
   }
-  fs::rename(path, folder_ / kPlannedFile);
+  fs::rename(path, folder_ / entry_name::kPlanned);
 }
 
 void IndexWriter::mark(bool building) const {

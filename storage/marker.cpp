@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "storage/commit.h"
+#include "storage/index_entries.h"
 #include "storage/index_error.h"
 
 namespace gpuidx {
@@ -37,8 +38,7 @@ struct flock byte_lock(short type, std::uint64_t byte) {
   return lock;
 }
 
-}  // namespace
-
+// The number that follows `label` in a marker's line, or 0.
 std::uint64_t number_after(std::string_view text, std::string_view label) {
   std::uint64_t number = 0;
   if (const std::size_t at = text.find(label); at != std::string_view::npos) {
@@ -47,13 +47,15 @@ std::uint64_t number_after(std::string_view text, std::string_view label) {
   return number;
 }
 
+}  // namespace
+
 Marker Marker::for_reading(const std::filesystem::path& folder) { return {folder, false}; }
 
 Marker Marker::for_writing(const std::filesystem::path& folder) { return {folder, true}; }
 
 Marker::Marker(const std::filesystem::path& folder, bool writing)
     : folder_(folder),
-      descriptor_(open((folder / kFileName).c_str(),
+      descriptor_(open((folder / entry_name::kMarker).c_str(),
                        O_CLOEXEC | (writing ? O_RDWR | O_CREAT : O_RDONLY), 0666)) {
   if (descriptor_ < 0 && (errno == ENOENT || errno == ENOTDIR)) {
     throw IndexError(fmt::format("{}: {}; `gpuidx build INPUT -o INDEX` makes one", folder.string(),
@@ -93,7 +95,7 @@ MarkerState Marker::read() const {
   const MarkerState state{number_after(line, "commit "), number_after(line, "building ") != 0};
   if (line != line_of(state)) {
     throw IndexError(fmt::format("{}: the index is damaged: {} fails its checksum",
-                                 folder_.string(), kFileName));
+                                 folder_.string(), entry_name::kMarker));
   }
   return state;
 }
@@ -138,7 +140,8 @@ Marker::Gate Marker::gate(short type) const {
 
 void Marker::fail(const char* action) const {
   const std::string cause = std::generic_category().message(errno);
-  throw IndexError(fmt::format("{}: cannot {}: {}", (folder_ / kFileName).string(), action, cause));
+  throw IndexError(
+      fmt::format("{}: cannot {}: {}", (folder_ / entry_name::kMarker).string(), action, cause));
 }
 
 }  // namespace gpuidx

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <string_view>
 
 namespace gpuidx {
 
@@ -20,13 +19,8 @@ struct MarkerState {
   bool building = true;  // a writer has begun and not finished
 };
 
-// The number that follows `label` in a marker's line or in a name, or 0.
-std::uint64_t number_after(std::string_view text, std::string_view label);
-
 class Marker {
  public:
-  static constexpr const char* kFileName = "GPUIDX";
-
   // Holds a lock until it is destroyed, which must be before its marker is.
   using Gate = std::unique_ptr<const Marker, void (*)(const Marker*)>;
 

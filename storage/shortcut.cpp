@@ -3,17 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "storage/index_entries.h"
 #include "storage/index_error.h"
 
 namespace gpuidx {
-namespace {
-
-constexpr const char* kShortcutPrefix = "totals-";
-
-}  // namespace
 
 std::filesystem::path shortcut_folder(const std::filesystem::path& index, std::uint64_t commit) {
-  return index / (kShortcutPrefix + std::to_string(commit));
+  return index / (entry_name::kShortcut + std::to_string(commit));
 }
 
 std::unique_ptr<Database> open_shortcut(const std::filesystem::path& index, std::uint64_t commit) {
@@ -46,8 +42,8 @@ void remove_old_shortcuts(const std::filesystem::path& index, std::uint64_t last
                           const Marker& marker) {
   std::vector<std::filesystem::path> old;
   for (const auto& entry : std::filesystem::directory_iterator(index)) {
-    const std::uint64_t commit = number_after(entry.path().filename().native(), kShortcutPrefix);
-    if (commit != 0 && commit < last && !marker.is_tier_pinned(commit)) old.push_back(entry);
+    const auto commit = number_in(entry.path().filename().native(), entry_name::kShortcut);
+    if (commit && *commit < last && !marker.is_tier_pinned(*commit)) old.push_back(entry);
   }
   for (const std::filesystem::path& folder : old) remove_all(folder);
 }

@@ -5,11 +5,13 @@
 #include <random>
 #include <vector>
 
+#include "storage/index_entries.h"
+
 namespace gpuidx {
 
 namespace fs = std::filesystem;
 
-Staging::Staging(const fs::path& index) : folder_(index / "staging") {
+Staging::Staging(const fs::path& index) : folder_(index / entry_name::kStaging) {
   std::random_device random;
   next_name_ = std::uint64_t{random()} << 32 | random();
 }

@@ -63,6 +63,14 @@ TEST_F(Program, ReplacesAUsersFileInTheIndexFolderButNotTheIndexsOwn) {
   }
 }
 
+TEST_F(Program, ACommitKeepsAUsersFilesAndRemovesItsOwnLeftovers) {
+  build_pets();
+  const std::string users = "build.log my-totals-1 notes.dbtmp totals-1.tsv";
+  out("cd pets; touch " + users + " 000001.dbtmp OPTIONS-000002.dbtmp; mkdir totals-1");
+  out("echo more | gpuidx build - -o pets");
+  EXPECT_EQ(out("ls pets | grep -E 'log|tmp|totals' | xargs"), users + '\n');
+}
+
 TEST_F(Program, TopAndVocabGoByCountThenBytes) {
   build_pets();
   EXPECT_EQ(out("gpuidx top pets -n 3"), "cat\t2\t2\nindex\t2\t1\ncafé\t1\t1\n");
