@@ -98,14 +98,12 @@ void EventCollector::number(std::span<const std::uint64_t> keys, KeyTable& table
 
 std::uint32_t EventCollector::label_number(std::string_view label) {
   const std::uint32_t number = labels_.add(label);
-  if (number < set_.labels.size()) return number;
   if (number == kMostLabels) {
     throw TrainingError(fmt::format(
         "there are over {} labels, such as '{}'; a line's first word, or the field that "
         "--label-field names, must be its label",
         kMostLabels, label));
   }
-  set_.labels.push_back(label);
   return number;
 }
 
@@ -132,6 +130,7 @@ void EventCollector::append_features(const ExampleBatch& examples, std::size_t f
 
 EventSet EventCollector::finish(std::uint64_t cutoff) && {
   event_table_ = KeyTable();
+  set_.labels = labels_.strings();
   set_.keys = std::exchange(feature_table_, KeyTable()).keys();
   if (cutoff > 1) apply_cutoff(cutoff);
   set_.for_each(

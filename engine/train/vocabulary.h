@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/query/ranked_terms.h"
-#include "kernels/common/string_list.h"
+#include "engine/query/string_set.h"
 #include "kernels/common/word_id.h"
 #include "storage/snapshot.h"
 
@@ -30,11 +30,11 @@ class Vocabulary {
 
   std::uint32_t size() const { return words_.size(); }
   std::string_view operator[](WordId id) const { return words_[id]; }
-  const StringList& words() const { return words_; }
+  const StringList& words() const { return words_.strings(); }
   std::span<const std::uint64_t> counts() const { return counts_; }
   std::uint64_t total_count() const { return total_count_; }
 
-  std::optional<WordId> find(std::string_view word) const;
+  std::optional<WordId> find(std::string_view word) const { return words_.find(word); }
 
   // The word for each id of a segment's token stream. Markers and other terms get `absent`.
   std::vector<WordId> map_segment(const TermTable& terms, WordId absent) const;
@@ -43,15 +43,9 @@ class Vocabulary {
   std::uint64_t bytes() const;
 
  private:
-  void append(std::string_view word, std::uint64_t count);
-  void fill_slots(std::size_t room);
-  std::size_t home_of(std::string_view word) const;  // the first slot to try, which it prefetches
-  std::size_t slot_of(std::string_view word, std::size_t home) const;
-
-  StringList words_;
+  StringSet words_;
   std::vector<std::uint64_t> counts_;
   std::uint64_t total_count_ = 0;
-  std::vector<std::uint32_t> slots_{0};  // a hash table, at most half full, of id + 1
 };
 
 }  // namespace gpuidx
