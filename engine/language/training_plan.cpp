@@ -10,7 +10,6 @@
 #include "engine/language/sentence_scorer.h"
 #include "engine/language/stream_feed.h"
 #include "engine/require.h"
-#include "engine/train/validate.h"
 
 namespace gpuidx {
 namespace {
@@ -51,7 +50,6 @@ void validate(const RnnlmOptions& options) {
   require_option(training.dimension <= NetworkShape::kMostHidden,
                  fmt::format("--hidden must be from 1 to {}", NetworkShape::kMostHidden));
   require_option(!training.output.empty(), "-o must name the model's file");
-  validate(training);
   require_option(options.streams <= RnnlmOptions::kMostStreams,
                  fmt::format("--streams must be from 1 to {}", RnnlmOptions::kMostStreams));
   require_option(options.steps > 0 && options.steps <= RnnlmOptions::kMostSteps,

@@ -7,7 +7,7 @@
 
 namespace gpuidx {
 
-// Throws UsageError for an option out of range.
+// Throws UsageError for an option out of range, but for those that a TrainingRun checks.
 void validate(const RnnlmOptions& options);
 
 // The sizes of a run, with the defaults that depend on the input settled.

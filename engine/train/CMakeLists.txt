@@ -24,7 +24,6 @@ add_library(gpuidx_train STATIC
   spool.cpp
   token_ids.cpp
   training_run.cpp
-  validate.cpp
   vector_writer.cpp
   vocabulary.cpp
   window_weights.cpp

@@ -4,14 +4,15 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/error.h"
 #include "engine/job/overwrite.h"
+#include "engine/require.h"
 #include "engine/train/glove_epochs.h"
 #include "engine/train/glove_files.h"
 #include "engine/train/model_memory.h"
 #include "engine/train/pair_device.h"
-#include "engine/train/validate.h"
 
 namespace gpuidx {
 namespace {
@@ -128,6 +129,14 @@ class GloveJob {
   std::uint64_t words_ = 0;
   std::uint64_t spelling_bytes_ = 0;
 };
+
+void validate(const GloveOptions& options) {
+  require_range("--dim", options.training.dimension, 1, kMaxDimension);
+  require_range("--window", options.window.width, 1, CooccurrenceWindow::kWidest);
+  require_range("--alpha", options.weighting.alpha, 0, 1);
+  require_option(std::isfinite(options.weighting.x_max) && options.weighting.x_max > 0,
+                 "--x-max must be a number above 0");
+}
 
 }  // namespace
 

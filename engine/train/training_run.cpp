@@ -10,6 +10,7 @@
 
 #include "engine/cluster/exchange.h"
 #include "engine/error.h"
+#include "engine/require.h"
 #include "engine/train/raw_bytes.h"
 #include "engine/train/spool.h"
 
@@ -29,6 +30,13 @@ void share_bytes(Cluster& cluster, std::span<std::byte> bytes) {
   }
 }
 
+void validate(const TrainingOptions& options) {
+  require_option(options.epochs > 0, "--epochs must be 1 or more");
+  require_option(std::isnormal(options.learning_rate) && options.learning_rate > 0,
+                 "--lr must be a number above 0");
+  require_option(options.checkpoint_seconds >= 0, "--checkpoint-every must be 0 or more");
+}
+
 }  // namespace
 
 TrainingStep sum_over_ranks(Cluster& cluster, const TrainingStep& step) {
@@ -43,6 +51,7 @@ TrainingStep sum_over_ranks(Cluster& cluster, const TrainingStep& step) {
 
 TrainingRun::TrainingRun(const TrainingOptions& options, TrainingObserver observer)
     : options_(options), observer_(std::move(observer)) {
+  validate(options);
   if (!cluster().is_first()) return;
   out_.emplace(options.output);
   std::string& checkpoint = options_.checkpoint;

@@ -72,7 +72,7 @@ TrainingStep sum_over_ranks(Cluster& cluster, const TrainingStep& step);
 // They are collective, and only the first rank reads and writes files, so only its state counts.
 class TrainingRun {
  public:
-  // Opens the output, so that a wrong path fails before any work.
+  // Checks the options but the dimension, and opens the output, so that both fail before any work.
   TrainingRun(const TrainingOptions& options, TrainingObserver observer);
 
   // Loads the state from a checkpoint if there is one, and returns how far that had come. The

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "engine/job/overwrite.h"
+#include "engine/require.h"
 #include "engine/train/model_memory.h"
-#include "engine/train/validate.h"
 #include "engine/train/word2vec_device.h"
 #include "engine/train/word2vec_model.h"
 #include "engine/train/word2vec_steps.h"
@@ -44,6 +44,14 @@ std::uint64_t corpus_memory(const Vocabulary& vocabulary, const Word2vecOptions&
   };
   require_model_fits(vocabulary.size(), options.training.dimension, bytes, memory);
   return memory - bytes(vocabulary.size(), options.training.dimension) + kLeastCorpusMemory;
+}
+
+void validate(const Word2vecOptions& options) {
+  require_range("--dim", options.training.dimension, 1, kMaxDimension);
+  require_range("--window", options.window, 1, Word2vecOptions::kMostWindow);
+  require_range("--negative", options.negatives, 1, Word2vecOptions::kMostNegatives);
+  require_option(options.sample >= 0 && options.sample < 1,
+                 "--sample must be 0 or more, and below 1");
 }
 
 }  // namespace

@@ -222,6 +222,8 @@ TEST_F(Glove, RefusesFilesThatAreWrong) {
   expect_failure("head -c 20 pairs" + with_pairs, 1, "record 2 is cut short");
   expect_failure("(head -c 14 pairs; printf '\\xF8\\x7F')" + with_pairs, 1, "has the value nan");
   expect_failure("true" + with_pairs, 1, "no pairs");
+  expect_failure("gpuidx train glove index --alpha 2", 2, "--alpha");
+  expect_failure("gpuidx train glove pairs --vocab words --lr 0", 2, "--lr");
   expect_failure("gpuidx train glove pairs", 2, "needs --vocab");
   expect_failure("gpuidx train glove index --vocab words", 2, "an index has its own");
   expect_failure("gpuidx train glove pairs --vocab words --window 3", 2, "only --max-size");

@@ -244,12 +244,15 @@ TEST_F(Word2vec, AModelThatDoesNotFitIsRefusedWithWhatWould) {
 }
 
 TEST_F(Word2vec, WrongOptionsAreUsageErrors) {
+  build_topics(50);
+  folder_.write("v", "old");
   for (const std::string option : {"--dim 0", "--window 0", "--negative 101", "--epochs 0",
                                    "--lr 0", "--lr nan", "--sample -1", "--checkpoint-every -1"}) {
     const Outcome outcome = train("skipgram -o v " + option);
     EXPECT_EQ(outcome.status, 2) << option;
     EXPECT_THAT(outcome.err, HasSubstr(option.substr(0, option.find(' '))));
   }
+  EXPECT_EQ(file("v"), "old");
   EXPECT_EQ(shell(folder_, "gpuidx train").status, 2);
 }
 

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <memory>
 
-#include "engine/train/validate.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/corpus_options.h"
 #include "tools/cli/messages.h"
@@ -44,7 +43,6 @@ void check_input(const GloveRequest& request) {
 }
 
 ExitStatus run_glove(const GloveRequest& request) {
-  validate(request.options);
   check_input(request);
   return run_training(request.options.training, "records", [&](const TrainingObserver& training) {
     StageBar bar;

@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "engine/train/validate.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/corpus_options.h"
 #include "tools/cli/messages.h"
@@ -19,7 +18,6 @@ struct Word2vecRequest {
 };
 
 ExitStatus run_word2vec(const Word2vecRequest& request) {
-  validate(request.options);
   return run_training(request.options.training, "words", [&](const TrainingObserver& observer) {
     return train_word2vec(open_index(request.index), request.options, observer);
   });
