@@ -5,7 +5,6 @@
 #include <random>
 #include <vector>
 
-#include "engine/error.h"
 #include "engine/language/first_weights.h"
 #include "engine/language/network_trainer.h"
 #include "engine/language/sentence_scorer.h"
@@ -65,12 +64,7 @@ void check_algebra(Algebra& device, CellKind cell) {
 GpuChoice choose_training_gpu(const Resources& resources, const NetworkShape& shape,
                               std::uint64_t tokens, const ModelBytes& device_bytes) {
   return choose_network_gpu(resources, shape, tokens, [&](std::uint64_t free_bytes) {
-    try {
-      require_model_fits(shape.words - kFirstWord, shape.hidden, device_bytes, free_bytes,
-                         "the GPU", "--hidden");
-    } catch (const MemoryLimitError& error) {
-      throw DeviceError(error.what());
-    }
+    require_gpu_holds(shape.words - kFirstWord, shape.hidden, device_bytes, free_bytes, "--hidden");
   });
 }
 

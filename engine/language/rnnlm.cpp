@@ -114,7 +114,7 @@ RnnlmSummary train_rnnlm(const Snapshot& index, const RnnlmOptions& options,
     return held + plan_for(terms, hidden).host_bytes(device.gpu.has_value(), threads);
   };
   const std::uint64_t memory = resources.working_memory();
-  require_model_fits(vocabulary.size(), plan.shape.hidden, bytes, memory, "--memory", "--hidden");
+  require_model_fits(vocabulary.size(), plan.shape.hidden, bytes, memory, "--hidden");
   const Corpus corpus(index, vocabulary, Boundary::kLine,
                       temporary_folder(options.temp_dir, training.output),
                       memory - bytes(vocabulary.size(), plan.shape.hidden) + kLeastTextMemory,

@@ -106,16 +106,12 @@ class GloveJob {
     // One thread asks for the same bytes each time, which a GPU gives only very slowly.
     const bool repays = words_ >= kWordsThatRepayGpu && training_.resources.threads != 1;
     GpuSet device = choose_gpus(training_.resources, repays, [this](const Gpu& gpu) {
-      try {
-        const std::uint64_t room = gpu.free_bytes - std::min(gpu.free_bytes, 2 * kGpuBlockBytes);
-        require_model_fits(words_, training_.dimension, GloveModel::bytes, room, "the GPU");
-      } catch (const MemoryLimitError& error) {
-        throw DeviceError(error.what());
-      }
+      const std::uint64_t room = gpu.free_bytes - std::min(gpu.free_bytes, 2 * kGpuBlockBytes);
+      require_gpu_holds(words_, training_.dimension, GloveModel::bytes, room);
       check_pair_counter(gpu);
       check_glove_trainer(trainer_on(gpu));
     });
-    if (!device.warning.empty()) observer_.training.note(device.warning);
+    if (!device.warning.empty()) observer_.training.note("gpuidx: " + device.warning);
     return device;
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/error.h"
+#include "kernels/gpu.h"
 
 namespace gpuidx {
 namespace {
@@ -21,11 +22,10 @@ std::uint64_t largest(std::uint64_t too_large, const std::function<bool(std::uin
   return found;
 }
 
-}  // namespace
-
-void require_model_fits(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
-                        std::uint64_t available, std::string_view place,
-                        std::string_view dimension_option) {
+template <class Error>
+void require_fit(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
+                 std::uint64_t available, std::string_view place,
+                 std::string_view dimension_option) {
   const std::uint64_t needed = bytes(words, dimension);
   if (needed <= available) return;
   const std::uint64_t fewer_words =
@@ -37,9 +37,21 @@ void require_model_fits(std::uint64_t words, std::uint32_t dimension, const Mode
   if (fewer_words > 0) cures.push_back(fmt::format("--max-size {}", fewer_words));
   if (lower_dimension > 0) cures.push_back(fmt::format("{} {}", dimension_option, lower_dimension));
   if (cures.empty()) cures.emplace_back("more memory");
-  throw MemoryLimitError(
-      fmt::format("the model needs {} MiB or more, but {} leaves {} MiB for it; use {}",
-                  ((needed - 1) >> 20) + 1, place, available >> 20, fmt::join(cures, " or ")));
+  throw Error(fmt::format("the model needs {} MiB or more, but {} leaves {} MiB for it; use {}",
+                          ((needed - 1) >> 20) + 1, place, available >> 20,
+                          fmt::join(cures, " or ")));
+}
+
+}  // namespace
+
+void require_model_fits(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
+                        std::uint64_t available, std::string_view dimension_option) {
+  require_fit<MemoryLimitError>(words, dimension, bytes, available, "--memory", dimension_option);
+}
+
+void require_gpu_holds(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
+                       std::uint64_t available, std::string_view dimension_option) {
+  require_fit<DeviceError>(words, dimension, bytes, available, "the GPU", dimension_option);
 }
 
 }  // namespace gpuidx

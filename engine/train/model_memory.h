@@ -10,9 +10,12 @@ namespace gpuidx {
 using ModelBytes = std::function<std::uint64_t(std::uint64_t words, std::uint64_t dimension)>;
 
 // Throws MemoryLimitError, naming the --max-size and the --dim that would fit, unless the model
-// fits in `available` bytes. `place` completes "... but PLACE leaves", such as "--memory".
+// fits in the `available` bytes that --memory leaves.
 void require_model_fits(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
-                        std::uint64_t available, std::string_view place = "--memory",
-                        std::string_view dimension_option = "--dim");
+                        std::uint64_t available, std::string_view dimension_option = "--dim");
+
+// Likewise for a GPU's memory, with a DeviceError.
+void require_gpu_holds(std::uint64_t words, std::uint32_t dimension, const ModelBytes& bytes,
+                       std::uint64_t available, std::string_view dimension_option = "--dim");
 
 }  // namespace gpuidx

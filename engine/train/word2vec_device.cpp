@@ -5,7 +5,6 @@
 #include <random>
 #include <vector>
 
-#include "engine/error.h"
 #include "engine/train/model_memory.h"
 #include "engine/train/word2vec_model.h"
 
@@ -33,17 +32,13 @@ std::vector<float> train_sample(const MakeWord2vec& make, Architecture architect
   return {model.values().begin(), model.values().end()};
 }
 
-void require_gpu_holds(const Gpu& gpu, Word2vecShape shape) {
+void require_room_on(const Gpu& gpu, Word2vecShape shape) {
   const auto bytes = [&shape](std::uint64_t words, std::uint64_t dimension) {
     shape.words = words;
     shape.dimension = dimension;
     return Word2vecModel::bytes(shape) + words * WordSampling::kBytesPerWord + kCudaWord2vecBytes;
   };
-  try {
-    require_model_fits(shape.words, shape.dimension, bytes, gpu.free_bytes, "the GPU");
-  } catch (const MemoryLimitError& error) {
-    throw DeviceError(error.what());
-  }
+  require_gpu_holds(shape.words, shape.dimension, bytes, gpu.free_bytes);
 }
 
 }  // namespace
@@ -62,7 +57,7 @@ GpuSet choose_word2vec_gpus(const Resources& resources, const Word2vecShape& sha
   // --threads 1 asks for the same bytes on every run, which a GPU does not give.
   const bool repays = words >= kWordsThatRepayGpu && resources.threads != 1;
   return choose_gpus(resources, repays, [&](const Gpu& gpu) {
-    require_gpu_holds(gpu, shape);
+    require_room_on(gpu, shape);
     check_word2vec([&](const Word2vecJob& job) { return make_cuda_word2vec(job, gpu); },
                    shape.architecture);
   });
