@@ -19,6 +19,10 @@ bool replaces_file(const std::string& output) {
   return output != "-" && fs::is_regular_file(output, ignored);
 }
 
+fs::path place_of_output(const std::string& output) {
+  return fs::weakly_canonical(fs::absolute(output));
+}
+
 [[noreturn]] void refuse_output(const std::string& output) {
   throw UsageError(
       fmt::format("{}: is also an input, which would be lost; write elsewhere", output));
@@ -41,9 +45,12 @@ void refuse_to_overwrite(const std::string& output, std::span<const std::string>
 // Listing a large index would take longer than a query.
 void refuse_to_overwrite(const std::string& output, const Snapshot& index) {
   if (!replaces_file(output)) return;
-  const fs::path within =
-      fs::weakly_canonical(fs::absolute(output)).lexically_relative(fs::canonical(index.folder()));
+  const fs::path within = place_of_output(output).lexically_relative(fs::canonical(index.folder()));
   if (!within.empty() && is_index_entry(within.begin()->native())) refuse_output(output);
+}
+
+bool is_same_output(const std::string& first, const std::string& second) {
+  return place_of_output(first) == place_of_output(second);
 }
 
 }  // namespace gpuidx

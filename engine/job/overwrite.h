@@ -18,4 +18,7 @@ inline void refuse_to_overwrite(const std::string& output, const std::string& in
 // Likewise for the index's own files.
 void refuse_to_overwrite(const std::string& output, const Snapshot& index);
 
+// Whether two outputs, which need not exist yet, would be the same file.
+bool is_same_output(const std::string& first, const std::string& second);
+
 }  // namespace gpuidx

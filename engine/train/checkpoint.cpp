@@ -46,7 +46,7 @@ Header header_for(const TrainingState& state, TrainingPosition position) {
   return header;
 }
 
-// In pieces, since Output copies what it is given.
+// In pieces, so that the disk starts on the first while the rest are copied.
 void write(Output& out, const void* data, std::size_t size) {
   constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
   const std::string_view bytes(static_cast<const char*>(data), size);

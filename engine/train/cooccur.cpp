@@ -25,11 +25,8 @@ void check_options(const CooccurOptions& options) {
   if (options.shuffle && options.format != CooccurrenceFormat::kGlove) {
     throw UsageError("--shuffle is for --format glove");
   }
-  const auto place = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
   const std::string& vocabulary = options.vocabulary_output;
-  if (!vocabulary.empty() && place(vocabulary) == place(options.output)) {
+  if (!vocabulary.empty() && is_same_output(vocabulary, options.output)) {
     throw UsageError("-o and --vocab-out must name different files");
   }
 }

@@ -10,6 +10,7 @@
 
 #include "engine/cluster/exchange.h"
 #include "engine/error.h"
+#include "engine/job/overwrite.h"
 #include "engine/require.h"
 #include "engine/train/raw_bytes.h"
 #include "engine/train/spool.h"
@@ -59,10 +60,7 @@ TrainingRun::TrainingRun(const TrainingOptions& options, TrainingObserver observ
     if (!is_stream(options.output)) checkpoint = options.output + ".checkpoint";
     return;
   }
-  const auto place = [](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path));
-  };
-  if (is_stream(checkpoint) || place(checkpoint) == place(options.output)) {
+  if (is_stream(checkpoint) || is_same_output(checkpoint, options.output)) {
     throw UsageError("--checkpoint must name a file of its own");
   }
   const Output is_writable(checkpoint);

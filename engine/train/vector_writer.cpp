@@ -11,6 +11,7 @@
 
 #include "engine/input/ascii.h"
 #include "engine/train/ordered_pieces.h"
+#include "engine/train/raw_bytes.h"
 #include "kernels/common/parallel.h"
 
 namespace gpuidx {
@@ -52,10 +53,6 @@ std::string_view as_text(std::span<const float> values, std::vector<char>& room)
   return {room.data(), end};
 }
 
-std::string_view as_binary(std::span<const float> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
 }  // namespace
 
 VectorLayout layout_for(std::string_view path) {
@@ -88,7 +85,7 @@ void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out, uns
       output([&](ByteWriter& line) {
         line.bytes(word);
         line.bytes(" ");
-        line.bytes(layout == VectorLayout::kText ? as_text(values, room) : as_binary(values));
+        line.bytes(layout == VectorLayout::kText ? as_text(values, room) : as_chars(values));
         line.bytes("\n");
       });
     });
