@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace gpuidx {
@@ -20,13 +18,5 @@ struct InputFile {
 // The files that `names` mean, each once, with folders walked in sorted order. Leaves out the
 // folder `index`. Throws FileError for a name that does not exist.
 std::vector<InputFile> list_inputs(std::span<const std::string> names, const std::string& index);
-
-// The lines of a file that may be compressed, or of "-", without line ends or a byte order mark.
-// For lists of paths, stop words and queries. Throws FileError.
-std::vector<std::string> read_list(const std::string& path);
-
-// The same for a list of any size. Lines are numbered from 1.
-using ListVisitor = std::function<void(std::string_view line, std::uint64_t number)>;
-void for_each_listed(const std::string& path, const ListVisitor& visit);
 
 }  // namespace gpuidx

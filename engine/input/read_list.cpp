@@ -1,8 +1,9 @@
+#include "engine/input/read_list.h"
+
 #include <fmt/core.h>
 
 #include "engine/error.h"
 #include "engine/input/decoded_file.h"
-#include "engine/input/input_list.h"
 #include "engine/input/lines.h"
 #include "engine/input/source.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/error.h"
-#include "engine/input/input_list.h"
+#include "engine/input/read_list.h"
 #include "engine/text/analyzer.h"
 
 namespace gpuidx {

@@ -6,7 +6,7 @@
 
 #include "engine/error.h"
 #include "engine/input/ascii.h"
-#include "engine/input/input_list.h"
+#include "engine/input/read_list.h"
 #include "engine/text/fold.h"
 
 namespace gpuidx {

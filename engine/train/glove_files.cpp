@@ -13,7 +13,7 @@
 #include "engine/error.h"
 #include "engine/input/ascii.h"
 #include "engine/input/byte_stream.h"
-#include "engine/input/input_list.h"
+#include "engine/input/read_list.h"
 #include "engine/input/utf8.h"
 #include "engine/train/spool.h"
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "engine/error.h"
-#include "engine/input/input_list.h"
+#include "engine/input/read_list.h"
 #include "engine/vectors/fields.h"
 
 namespace gpuidx {

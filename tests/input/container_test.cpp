@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "engine/input/input_list.h"
+#include "engine/input/read_list.h"
 #include "tests/input/expect.h"
 #include "tests/support/scratch.h"
 

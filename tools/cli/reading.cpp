@@ -5,7 +5,7 @@
 
 #include <ranges>
 
-#include "engine/input/input_list.h"
+#include "engine/input/read_list.h"
 #include "engine/job/overwrite.h"
 #include "tools/cli/messages.h"
 
