@@ -5,13 +5,12 @@
 #include <memory>
 
 #include "engine/classifier/label_filter.h"
-#include "engine/job/json.h"
-#include "tools/cli/account.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/shared_options.h"
+#include "tools/cli/summary.h"
 
 namespace gpuidx::cli {
 namespace {
@@ -32,7 +31,7 @@ Shard parse_shard(const std::string& text) {
 
 void tell_summary(const BuildSummary& summary, const std::string& index, double seconds) {
   const auto text_bytes = static_cast<double>(summary.added.text_bytes);
-  if (!summary.device_warning.empty()) tell("gpuidx: " + summary.device_warning);
+  warn(summary.device_warning);
   tell(fmt::format("Indexed {} ({} of text) from {} in {:.2f} s, {}/s, on the {} with {}.",
                    counted(summary.added.documents, "document"), in_bytes(text_bytes),
                    counted(summary.files - summary.files_held, "file"), seconds,
@@ -67,8 +66,7 @@ void print_json(const BuildSummary& summary, double seconds) {
       .add("text_bytes_added", summary.added.text_bytes)
       .add("documents", summary.total.documents)
       .add("tokens", summary.total.tokens);
-  Output out;
-  (out << to_json(add_account(object, summary.account)) << '\n').commit();
+  print_summary(add_account(object, summary.account));
 }
 
 void set_filter(BuildRequest& request) {

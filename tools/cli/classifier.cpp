@@ -12,11 +12,11 @@
 #include "engine/classifier/train_maxent.h"
 #include "engine/job/json.h"
 #include "engine/job/overwrite.h"
-#include "tools/cli/account.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/shared_options.h"
+#include "tools/cli/summary.h"
 
 namespace gpuidx::cli {
 namespace {
@@ -48,8 +48,7 @@ void print_json(const MaxentSummary& summary) {
       .add("log_likelihood", summary.last.log_likelihood)
       .add("accuracy", summary.last.accuracy)
       .add("threads", summary.threads);
-  Output out;
-  (out << to_json(add_account(object, summary.reading.account)) << '\n').commit();
+  print_summary(add_account(object, summary.reading.account));
 }
 
 ExitStatus run_train(TrainRequest& request) {

@@ -4,12 +4,12 @@
 
 #include <memory>
 
-#include "engine/job/json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/corpus_options.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"
 #include "tools/cli/stage_bar.h"
+#include "tools/cli/summary.h"
 
 namespace gpuidx::cli {
 namespace {
@@ -26,8 +26,7 @@ void print_json(const CooccurSummary& summary, double seconds) {
       .add("pairs", summary.cells)
       .add("device", summary.device)
       .add("milliseconds", static_cast<std::uint64_t>(seconds * 1000));
-  Output out;
-  (out << to_json(object) << '\n').commit();
+  print_summary(object);
 }
 
 ExitStatus run_cooccur(const CooccurRequest& request) {
@@ -37,8 +36,7 @@ ExitStatus run_cooccur(const CooccurRequest& request) {
   const ProgressBar clock;
   const Snapshot index = open_index(request.index);
   StageBar bar;
-  const CooccurObserver observer{[](const std::string& note) { tell("gpuidx: " + note); },
-                                 std::ref(bar)};
+  const CooccurObserver observer{warn, std::ref(bar)};
   const CooccurSummary summary = write_cooccurrences(index, request.options, observer);
   tell(fmt::format("Counted {} of {} in {:.2f} s on the {}", counted(summary.cells, "pair"),
                    counted(summary.words, "word"), clock.seconds(), summary.device));

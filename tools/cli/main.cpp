@@ -4,6 +4,6 @@
 int main(int argc, char** argv) {
   using namespace gpuidx::cli;
   const Ending ending = run_program(argc, argv, gpuidx::Cluster::alone());
-  if (!ending.failure.empty()) tell("gpuidx: " + ending.failure);
+  warn(ending.failure);
   return ending.status;
 }

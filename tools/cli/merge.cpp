@@ -4,10 +4,10 @@
 
 #include <memory>
 
-#include "engine/job/json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"
+#include "tools/cli/summary.h"
 
 namespace gpuidx::cli {
 namespace {
@@ -25,10 +25,7 @@ ExitStatus run_merge(const MergeRequest& request) {
   tell(fmt::format("Merged on the CPU. {} holds {} and {}.", request.target,
                    counted(size.documents, "document"), counted(size.tokens, "token")));
   if (request.json) {
-    Output out;
-    (out << to_json(JsonObject().add("documents", size.documents).add("tokens", size.tokens))
-         << '\n')
-        .commit();
+    print_summary(JsonObject().add("documents", size.documents).add("tokens", size.tokens));
   }
   return kDone;
 }

@@ -27,6 +27,10 @@ void tell(std::string_view message) {
   std::fputs(text.c_str(), stderr);
 }
 
+void warn(const std::string& message) {
+  if (!message.empty()) tell("gpuidx: " + message);
+}
+
 std::string as_field(std::string_view text) {
   std::string field = valid_utf8(text);
   std::ranges::replace_if(field, is_control, ' ');
@@ -51,8 +55,8 @@ std::string in_bytes(double bytes) {
 Snapshot open_index(const std::string& folder) {
   Snapshot index(folder);
   if (!index.complete()) {
-    tell(
-        fmt::format("gpuidx: {} is incomplete: its build is still running, or was interrupted and "
+    warn(
+        fmt::format("{} is incomplete: its build is still running, or was interrupted and "
                     "should be run again. This answer covers the {} committed so far.",
                     folder, counted(index.commit().size.documents, "document")));
   }

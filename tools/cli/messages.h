@@ -12,6 +12,9 @@ namespace gpuidx::cli {
 // Prints a line. Control characters, which a file's name or text may hold, become spaces.
 void tell(std::string_view message);
 
+// Tells a fault or a caution, if there is one, after the program's name.
+void warn(const std::string& message);
+
 // In a cluster, all ranks but the first are silent unless they fail.
 void set_silent(bool silent);
 bool is_silent();

@@ -24,12 +24,11 @@ int main(int argc, char** argv) {
   if (ending.failure.empty()) return ending.status;
 
   if (cluster.is_first()) {
-    tell("gpuidx: " + ending.failure);
+    warn(ending.failure);
   } else {
     std::this_thread::sleep_for(kFirstRanksTurn);
     set_silent(false);
-    tell(fmt::format("gpuidx: rank {} on {}: {}", cluster.rank(), cluster.machine(),
-                     ending.failure));
+    warn(fmt::format("rank {} on {}: {}", cluster.rank(), cluster.machine(), ending.failure));
   }
   if (cluster.size() > 1) cluster.abort(ending.status);
   return ending.status;

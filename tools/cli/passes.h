@@ -11,7 +11,7 @@ namespace gpuidx::cli {
 inline void tell_passes(const QueryCounter& counter, const std::string& index) {
   if (counter.passes() == 0) return;
   const GpuChoice& device = counter.device().value();
-  if (!device.warning.empty()) tell("gpuidx: " + device.warning);
+  warn(device.warning);
   tell("Read the token stream of " + index + " " + counted(counter.passes(), "time") + ", on the " +
        device.name() + " with " + counted(counter.pass_threads(), "thread") + ".");
 }

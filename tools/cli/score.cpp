@@ -63,7 +63,7 @@ ExitStatus run_score(const ScoreRequest& request) {
   bar.clear();
   out.commit();
 
-  if (!summary.warning.empty()) tell("gpuidx: " + summary.warning);
+  warn(summary.warning);
   tell(fmt::format("Scored {} and {} in {:.2f} s on the {}: perplexity {:.2f}, with {}.",
                    counted(summary.reading.account.indexed, "document"),
                    counted(summary.total.tokens, "token"), bar.seconds(), summary.device,

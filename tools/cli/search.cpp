@@ -60,7 +60,7 @@ class HitPrinter {
   void print(const std::string& topic, const Query& query, std::span<const Hit> hits,
              std::span<const std::string> names) {
     if (const std::string caution = query.caution(); !caution.empty()) {
-      tell(topic.empty() ? "gpuidx: " + caution : "gpuidx: topic " + topic + ": " + caution);
+      warn(topic.empty() ? caution : "topic " + topic + ": " + caution);
     }
     std::vector<Snippet> snippets;
     if (request_.snippets) snippets = make_snippets(index_, query, documents_of(hits));

@@ -3,10 +3,10 @@
 
 #include "engine/job/json.h"
 #include "engine/query/stats.h"
-#include "tools/cli/account.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"
+#include "tools/cli/summary.h"
 
 namespace gpuidx::cli {
 namespace {

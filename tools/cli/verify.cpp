@@ -4,10 +4,10 @@
 
 #include <memory>
 
-#include "engine/job/json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/messages.h"
 #include "tools/cli/shared_options.h"
+#include "tools/cli/summary.h"
 
 namespace gpuidx::cli {
 namespace {
@@ -21,15 +21,13 @@ struct VerifyRequest {
 ExitStatus run_verify(const VerifyRequest& request) {
   const Snapshot index = open_index(request.index);
   const std::vector<std::string> faults = verify(index, request.resources);
-  for (const std::string& fault : faults) tell("gpuidx: " + as_field(fault));
+  for (const std::string& fault : faults) warn(as_field(fault));
   tell(faults.empty()
            ? fmt::format("{} is sound: checked {} on the CPU.", request.index,
                          counted(index.commit().size.documents, "document"))
            : fmt::format("{} is damaged: {}.", request.index, counted(faults.size(), "fault")));
   if (request.json) {
-    Output out;
-    (out << to_json(JsonObject().add("sound", faults.empty()).add("faults", faults)) << '\n')
-        .commit();
+    print_summary(JsonObject().add("sound", faults.empty()).add("faults", faults));
   }
   return faults.empty() ? kDone : kFailed;
 }

@@ -45,7 +45,7 @@ ExitStatus run_vocab(const VocabRequest& request) {
                                             request.json ? VocabularyLayout::kJson : request.layout,
                                             request.resources.working_memory(), out);
   out.commit();
-  if (!note.empty()) tell("gpuidx: " + note);
+  warn(note);
   return kDone;
 }
 

@@ -1,3 +1,4 @@
+// What --json prints at the end of a job.
 #pragma once
 
 #include "engine/job/json.h"
@@ -11,6 +12,11 @@ inline JsonObject& add_account(JsonObject& object, const InputAccount& account) 
       .add("skipped", account.skipped)
       .add("repaired", account.repaired)
       .add("damaged", account.damaged);
+}
+
+inline void print_summary(const JsonObject& summary) {
+  Output out;
+  (out << to_json(summary) << '\n').commit();
 }
 
 }  // namespace gpuidx::cli
