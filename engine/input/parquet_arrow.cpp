@@ -12,6 +12,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <deque>
 #include <type_traits>
@@ -148,6 +149,9 @@ class TypedDecoder final : public ParquetDecoder {
     return text_;
   }
 
+  static std::string_view text_of(bool value) { return value ? "true" : "false"; }
+
+  // NaN is a missing value, as in JSON Lines.
   template <class Number>
   std::string_view text_of(Number value) {
     if constexpr (std::is_integral_v<Number>) {
@@ -155,6 +159,7 @@ class TypedDecoder final : public ParquetDecoder {
       return text_ = is_unsigned ? std::to_string(static_cast<std::make_unsigned_t<Number>>(value))
                                  : std::to_string(value);
     } else {
+      if (std::isnan(value)) return {};
       std::array<char, 32> digits{};
       return text_.assign(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr);
     }
@@ -251,6 +256,10 @@ class ArrowColumn final : public ParquetColumn {
         return std::make_unique<TypedDecoder<parquet::Int32Type>>(layout_);
       case parquet::Type::INT64:
         return std::make_unique<TypedDecoder<parquet::Int64Type>>(layout_);
+      case parquet::Type::BOOLEAN:
+        return std::make_unique<TypedDecoder<parquet::BooleanType>>(layout_);
+      case parquet::Type::FLOAT:
+        return std::make_unique<TypedDecoder<parquet::FloatType>>(layout_);
       case parquet::Type::DOUBLE:
         return std::make_unique<TypedDecoder<parquet::DoubleType>>(layout_);
       default:

@@ -113,6 +113,18 @@ TEST_F(Parquet, GivesTheSameRowsHoweverTheyAreStored) {
   }
 }
 
+TEST_F(Parquet, SpellsTruthValuesAndFractionsAsJsonDoes) {
+  const auto ids_from = [](const std::string& column) {
+    Texts ids;
+    const Reading reading = read("a", data_file("scalars.parquet"), {.id_field = column});
+    for (const Doc& document : reading.documents) ids.push_back(document.id);
+    return ids;
+  };
+  EXPECT_EQ(ids_from("flag"), (Texts{"true", "false", "", "true"}));
+  EXPECT_EQ(ids_from("single"), (Texts{"0.1", "", "", "-2.5"}));
+  EXPECT_EQ(ids_from("double"), (Texts{"0.1", "", "", "-2.5"}));
+}
+
 TEST_F(Parquet, ACorruptPageCostsOnlyItsRows) {
   std::string bytes = data_file("plain.parquet");
   bytes[bytes.find("row 6")] = 'c';

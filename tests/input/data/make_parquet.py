@@ -1,4 +1,4 @@
-"""Writes the Parquet fixtures beside it: the same twelve rows, stored in three ways."""
+"""Writes the Parquet fixtures beside it: twelve rows stored in three ways, and some scalars."""
 
 from pathlib import Path
 
@@ -40,4 +40,15 @@ write(
     use_dictionary=False,
     column_encoding={"text": "DELTA_BYTE_ARRAY"},
     data_page_version="2.0",
+)
+
+FRACTIONS = [0.1, float("nan"), None, -2.5]
+SCALARS = {
+    "text": ["a", "b", "c", "d"],
+    "flag": [True, False, None, True],
+    "single": pyarrow.array(FRACTIONS, pyarrow.float32()),
+    "double": FRACTIONS,
+}
+pyarrow.parquet.write_table(
+    pyarrow.table(SCALARS), Path(__file__).parent / "scalars.parquet", store_schema=False
 )
