@@ -18,9 +18,12 @@ target_compile_options(gpuidx_emulated PUBLIC -O1 -g1 -UNDEBUG -fno-strict-alias
 target_link_options(gpuidx_emulated PUBLIC -fsanitize=${GPUIDX_SIMT_SANITIZERS})
 target_link_libraries(gpuidx_emulated PUBLIC simt PRIVATE gpuidx_parallel)
 
+set(on_several_gpus gpu_build_test.cpp gpu_choice_test.cpp gpu_training_test.cpp)
 gpuidx_add_test(simt_test
-  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp several_gpus_test.cpp
-    word2vec_path_test.cpp
+  SOURCES cuda_path_test.cpp devices.cpp planted_bugs_test.cpp word2vec_path_test.cpp
+    ${on_several_gpus}
   LIBRARIES inverter_suite gpuidx_train gpuidx_emulated gpuidx_test_support)
-set_target_properties(simt_test PROPERTIES UNITY_BUILD OFF)  # test::Device would hide the engine's
+# The other files stay apart, since their test::Device would hide the engine's.
+set_target_properties(simt_test PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${on_several_gpus} PROPERTIES UNITY_GROUP several_gpus)
 add_dependencies(simt_test gpuidx)
