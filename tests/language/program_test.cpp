@@ -225,6 +225,18 @@ TEST_F(Rnnlm, NeverWritesOverAnInput) {
   EXPECT_EQ(run(fingerprint), before);
 }
 
+// The models in format_1/ are never written again.  They carry a stemmer.
+TEST_F(Rnnlm, ModelsOfFormat1StillScore) {
+  folder_.write("test.txt", "The CAT purred\nthe dog barks at the café\n");
+  for (const auto& [name, expected] :
+       {std::pair{"elman.lm", std::array{1166.5, 1.154}}, {"lstm.lm", {1427.75, 1.150}}}) {
+    folder_.write("model", read_file(std::filesystem::path(GPUIDX_FROZEN_MODELS) / name));
+    const std::vector<double> found = perplexities("test.txt --format lines");
+    EXPECT_NEAR(found.at(0), expected[0], 0.1) << name;
+    EXPECT_NEAR(found.at(1), expected[1], 0.002) << name;
+  }
+}
+
 TEST_F(Rnnlm, RefusesACutOrForeignModel) {
   run(train("--epochs 1") + " && head -c 2000 model > cut");
   expect_failure("gpuidx score cut valid.txt -o failed", 1, "cut: ");
