@@ -67,6 +67,9 @@ std::string stop_word_file(const AnalyzerOptions& analyzer) {
 // Unlabelled documents go before they are read, which spares closing up their keys.
 class LabelledOnly final : public DocumentFilter {
  public:
+  // `next` is the caller's own filter, or null.
+  explicit LabelledOnly(std::shared_ptr<const DocumentFilter> next) : next_(std::move(next)) {}
+
   std::string flags() const override { return {}; }
   std::uint64_t bytes() const override { return 0; }
 
@@ -74,7 +77,11 @@ class LabelledOnly final : public DocumentFilter {
     std::vector<bool> lacks_label(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) lacks_label[i] = batch.labels[i].empty();
     batch.remove(lacks_label, reason::kNoLabel);
+    if (next_ && batch.size() > 0) next_->apply(batch);
   }
+
+ private:
+  std::shared_ptr<const DocumentFilter> next_;
 };
 
 EventSet read_events(const MaxentOptions& options, const FeatureSettings& settings,
@@ -163,7 +170,7 @@ ReadOptions training_reading(const MaxentOptions& options) {
   ReadOptions read = reading_for(options.format, options.data.read);
   if (options.format == ExampleFormat::kDocuments) {
     if (read.label_field.empty()) read.label_field = "label";
-    read.filter = std::make_shared<LabelledOnly>();
+    read.filter = std::make_shared<LabelledOnly>(read.filter);
   }
   return read;
 }

@@ -6,6 +6,7 @@
 
 #include "engine/classifier/classifier.h"
 #include "engine/classifier/classify.h"
+#include "engine/classifier/label_filter.h"
 #include "engine/classifier/train_maxent.h"
 #include "tests/classifier/plain_gis.h"
 #include "tests/support/scratch.h"
@@ -176,6 +177,20 @@ TEST_F(MaxentTraining, CountsATieAsRightOnlyForTheFirstLabel) {
     options.iterations = 1;
     EXPECT_DOUBLE_EQ(train_maxent(options).last.accuracy, 2.0 / events.size());
   }
+}
+
+TEST_F(MaxentTraining, LearnsOnlyFromWhatTheCallersFilterKeeps) {
+  train_maxent(options_for({{"keep", {{"fine", 1}}}, {"drop", {{"junk", 1}}}}, kDoccat));
+  MaxentOptions options;
+  options.data.read.filter = make_label_filter({folder.path("model"), "keep"}, {});
+  options.data.inputs = {folder.write("train.jsonl", R"({"text": "fine", "label": "a"}
+{"text": "junk", "label": "b"}
+{"text": "fine"}
+{"text": "fine fine", "label": "c"})")};
+  options.output = folder.path("filtered");
+  const MaxentSummary summary = train_maxent(options);
+  EXPECT_EQ(summary.labels, 2);
+  EXPECT_EQ(summary.reading.account.skipped, (CountsByReason{{"no_label", 1}, {"other_label", 1}}));
 }
 
 // One scale for all would round the small feature's expectations to nothing.
