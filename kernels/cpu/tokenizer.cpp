@@ -8,6 +8,7 @@
 
 #include "kernels/common/word_masks.h"
 #include "kernels/cpu/set_bits.h"
+#include "kernels/cpu/two_byte_letters.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/tokenizer.cpp"
@@ -79,22 +80,44 @@ HWY_INLINE Window classify_window(const std::uint8_t* at) {
       bytes.underscore |= bits(is(v, '_'), i);
       bytes.mid_letter |= bits(hn::Or(mid_either, is(v, ':')), i);
       bytes.mid_number |= bits(hn::Or(mid_either, hn::Or(is(v, ','), is(v, ';'))), i);
-      bytes.quote |= bits(hn::Or(is(v, '\''), is(v, '"')), i);
     }
   }
   return window;
 }
 
-// The first bytes of U+00C0 to U+02BF, but for × and ÷, and of U+0400 to U+047F. They are all plain
-// letters, and with ASCII they spell most words of the Latin and Cyrillic scripts.
-HWY_INLINE Mask find_two_byte_letters(const std::uint8_t* at) {
-  Mask letters = 0;
+// They matter only beside other than ASCII.
+HWY_INLINE Mask find_quotes(const std::uint8_t* at) {
+  Mask quotes = 0;
   for (std::size_t i = 0; i < kWindow; i += hn::Lanes(Bytes())) {
+    const Vector v = hn::LoadU(Bytes(), at + i);
+    quotes |= bits(hn::Or(is(v, '\''), is(v, '"')), i);
+  }
+  return quotes;
+}
+
+// For each byte, a table's entry for it as the first of two.
+HWY_INLINE Vector look_up(const TwoByteLetters::Table& table, Vector first) {
+  const Bytes tag;
+  const Vector low = hn::And(first, hn::Set(tag, 0x0F));
+  return hn::IfThenElse(hn::TestBit(first, hn::Set(tag, 0x10)),
+                        hn::TableLookupBytes(hn::LoadDup128(tag, &table[0x10]), low),
+                        hn::TableLookupBytes(hn::LoadDup128(tag, table.data()), low));
+}
+
+// The first bytes of kTwoByteLetters, but for × and ÷.
+HWY_INLINE Mask find_two_byte_letters(const std::uint8_t* at) {
+  const hn::RebindToSigned<Bytes> tag;
+  Mask letters = 0;
+  for (std::size_t i = 0; i < kWindow; i += hn::Lanes(tag)) {
     const Vector first = hn::LoadU(Bytes(), at + i);
     const Vector second = hn::LoadU(Bytes(), at + i + 1);
-    const auto leads = hn::Or(is_within(first, '\xC3', '\xCA'), is_within(first, '\xD0', '\xD1'));
+    const auto as_signed = [tag](Vector v) HWY_ATTR { return hn::BitCast(tag, v); };
+    const auto is_outside =
+        hn::Or(hn::Lt(as_signed(second), as_signed(look_up(kTwoByteLetters.lowest, first))),
+               hn::Gt(as_signed(second), as_signed(look_up(kTwoByteLetters.highest, first))));
     const auto is_sign = hn::And(is(first, '\xC3'), hn::Or(is(second, '\x97'), is(second, '\xB7')));
-    letters |= bits(hn::AndNot(is_sign, hn::And(leads, is_within(second, '\x80', '\xBF'))), i);
+    const auto is_not_letter = hn::Or(is_sign, hn::RebindMask(Bytes(), is_outside));
+    letters |= bits(hn::AndNot(is_not_letter, is_within(first, '\xC0', '\xDF')), i);
   }
   return letters;
 }
@@ -135,7 +158,10 @@ class EdgeFinder {
     for (Edges& edges : strides) {
       Window window = classify_window<Whitespace>(text - 1);
       if (window.bytes.non_ascii != 0) [[unlikely]] {
-        const Mask letters = find_two_byte_letters(text - 1) | find_two_byte_letters(text - 2);
+        if constexpr (!Whitespace) window.bytes.quote = find_quotes(text - 1);
+        const Mask firsts = find_two_byte_letters(text - 1);
+        const Mask letters = firsts | firsts << 1 | before.two_byte_letter;
+        before.two_byte_letter = firsts >> (kStride - 1) & 1;
         window.bytes.letter |= letters;
         window.bytes.non_ascii &= ~letters;
       }
@@ -151,6 +177,7 @@ class EdgeFinder {
     Mask inside = 0;
     Mask line_end = 0;
     Mask irregular = 0;
+    Mask two_byte_letter = 0;  // it ends one
   };
 
   static HWY_INLINE Edges next(const Window& window, Before& before) {
@@ -166,7 +193,9 @@ class EdgeFinder {
         .ends = ((after_inside & ~inside) | line_end << 1 | before.line_end) & kStrideBits,
         .irregular_ends = (carried | before.irregular) & ~inside & kStrideBits,
         .run_is_open = (before.inside | before.line_end) != 0};
-    before = {inside >> (kStride - 1), line_end >> (kStride - 1), carried >> kStride};
+    before.inside = inside >> (kStride - 1);
+    before.line_end = line_end >> (kStride - 1);
+    before.irregular = carried >> kStride;
     return edges;
   }
 
@@ -250,7 +279,7 @@ void find_tokens(Grouper& grouper, const std::uint8_t* text, std::uint32_t size)
   grouper.flush();
 }
 
-// The two bytes before `padded` are zero.
+// The byte before `padded` is zero.
 void tokenize_text(const TokenRules& rules, std::string_view text, std::uint8_t* padded,
                    const SimdTokenizer::Consumer& consume) {
   const auto size = static_cast<std::uint32_t>(text.size());
