@@ -8,58 +8,27 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <functional>
-
-#include "kernels/cpu/set_bits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/segment_packer.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/cpu/compress-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace gpuidx::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using Work = SegmentPacker::Work;
 using Tally = Work::Tally;
 
-constexpr std::size_t kMostLanes = 8;
-constexpr hn::CappedTag<std::uint32_t, kMostLanes> kIdTag;
 constexpr std::size_t kStep = 512;  // entries that a loop takes at once, within the L1 cache
 constexpr std::size_t kLookAhead = 24;
 
 constexpr std::uint32_t kFrequencyBits = 32 - kWidestBits;
 constexpr std::uint32_t kLargeFrequency = (1U << kFrequencyBits) - 1;  // or more: it is kept apart
-
-// Copies each of `count` ids to `out` unless is_left_out(i), a mask for those from i on, says so.
-// Returns how many it copied. It may write to all `count` places.
-template <class IsLeftOut>
-HWY_INLINE std::size_t copy_unless(const TermId* ids, std::size_t count, TermId* out,
-                                   const IsLeftOut& is_left_out) {
-  const hn::Rebind<std::uint8_t, decltype(kIdTag)> byte_tag;
-  const auto kept_from = [&](std::size_t i) HWY_ATTR {
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(kIdTag, is_left_out(i), reinterpret_cast<std::uint8_t*>(&bits));
-    return bits ^ ((1U << hn::Lanes(kIdTag)) - 1);
-  };
-  std::size_t size = 0;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(kIdTag) <= count; i += hn::Lanes(kIdTag)) {
-    const std::uint64_t kept = kept_from(i);
-    const auto lanes = hn::PromoteTo(kIdTag, hn::LoadU(byte_tag, kSetBits[kept].data()));
-    const auto all = hn::LoadU(kIdTag, ids + i);
-    hn::StoreU(hn::TableLookupLanes(all, hn::IndicesFromVec(kIdTag, lanes)), kIdTag, out + size);
-    size += std::popcount(kept);
-  }
-  for (std::uint64_t kept = kept_from(i); i < count; ++i, kept >>= 1) {
-    out[size] = ids[i];
-    size += kept & 1;
-  }
-  return size;
-}
 
 // Turns a document's spelling numbers into its entries, in place: a line end that closes nothing is
 // left out.
@@ -70,8 +39,8 @@ HWY_NOINLINE std::span<const TermId> to_entries(const Work& work,
   std::array<TermId, 1 + kStep + kMostLanes> ids;  // after the one before them
   ids[0] = kLineEnd;
   const auto closes_nothing = [&](std::size_t i) HWY_ATTR {
-    const auto either = hn::Or(hn::LoadU(kIdTag, &ids[i]), hn::LoadU(kIdTag, &ids[i + 1]));
-    return hn::Eq(either, hn::Set(kIdTag, kLineEnd));
+    const auto either = hn::Or(hn::LoadU(kWordTag, &ids[i]), hn::LoadU(kWordTag, &ids[i + 1]));
+    return hn::Eq(either, hn::Set(kWordTag, kLineEnd));
   };
   std::size_t size = 0;
   for (std::size_t first = 0; first < numbers.size(); first += kStep) {
@@ -92,7 +61,7 @@ HWY_NOINLINE std::span<const TermId> tally(Work& work, std::span<const TermId> e
   Tally* const tallies = work.tallies.data();
   std::array<std::uint32_t, kStep + kMostLanes> earlier;
   const auto is_repeat = [&](std::size_t i) HWY_ATTR {
-    return hn::Not(hn::Eq(hn::LoadU(kIdTag, &earlier[i]), hn::Zero(kIdTag)));
+    return hn::Not(hn::Eq(hn::LoadU(kWordTag, &earlier[i]), hn::Zero(kWordTag)));
   };
   std::size_t size = 0;
   for (std::size_t first = 0; first < entries.size(); first += kStep) {
