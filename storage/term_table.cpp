@@ -28,7 +28,7 @@ void TermWriter::add(std::string_view term, const TermCounts& counts, const Term
   last_size_ = term.size();
   put_varint(out, shared);
   put_varint(out, term.size() - shared);
-  copy_with_slack({last_.data() + shared, term.size() - shared}, out.at);
+  copy_rest_with_slack(term, shared, out.at);
   out.at += term.size() - shared;
   put_varint(out, counts.count);
   // Whether a term occurs once is too random to branch on.

@@ -31,6 +31,17 @@ inline void copy_with_slack(std::string_view text, char* to) {
     text.copy(to, text.size());
 }
 
+// Copies all but the first `skipped` bytes, which must leave some. It shifts them out in registers:
+// a load from the middle of a recent store would wait for that to reach the cache.
+inline void copy_rest_with_slack(std::string_view text, std::size_t skipped, char* to) {
+  __uint128_t bytes = 0;
+  std::memcpy(&bytes, text.data(), sizeof bytes);
+  bytes >>= 8 * (skipped % sizeof bytes);
+  std::memcpy(to, &bytes, sizeof bytes);
+  if (text.size() > kStringSlack) [[unlikely]]
+    text.copy(to, text.size(), skipped);
+}
+
 // The length of the start that two strings share.
 inline std::size_t shared_with_slack(std::string_view a, std::string_view b) {
   const std::size_t most = std::min(a.size(), b.size());
