@@ -29,6 +29,7 @@ class SegmentWriter {
   NameWriter& names() { return names_; }
 
   std::uint64_t documents() const { return size_.documents; }
+  std::uint64_t text_bytes() const { return size_.text_bytes; }
   std::size_t bytes_held() const { return names_.bytes() + runs_.size() * sizeof(Run); }
 
   // `packed` holds the same documents, at least one. The writer is then ready for another segment.

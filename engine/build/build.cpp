@@ -91,6 +91,7 @@ class Build {
       if (ledger_ != nullptr) ledger_->expect(addition);
       NewTier tier =
           tiers_.write(snapshot(), tiers_.open(addition.terms), tiers_.open(addition.hashes));
+      sync_.wait();
       on_first_rank([&] {
         ledger_->record(order_, addition, std::move(tier));
         if (!order_.plan.is_done()) ledger_->snapshot();  // opening it is part of a commit's cost
@@ -147,7 +148,7 @@ class Build {
     const auto period =
         duration_cast<Clock::duration>(Seconds(options_.commit_seconds.value_or(usual)));
     feed.begin_round(dealer_.hand_of(cluster_.rank()), Clock::now() + period);
-    Round round(staging_, order_.settings, feed);
+    Round round(staging_, sync_, order_.settings, feed);
     if (order_.settings.dedup) round.drop_duplicates(snapshot(), memory_);
     try {
       const bool has_pipe = options_.feed == nullptr && !order_.plan.bytes_to_read();
@@ -164,7 +165,6 @@ class Build {
       return refused;
     }
     RoundReport report{round.finish(), feed.places(), {}, feed.open_bytes(), feed.progress(), {}};
-    tiers_.sync(report.addition.segment_files);
     if (cluster_.size() == 1) return report;
     for (const std::size_t place : report.places) {
       report.records.push_back(order_.plan.records[place]);
@@ -210,6 +210,7 @@ class Build {
   const DeviceChoice device_;
   MemoryPlan memory_;
   Staging staging_;
+  BackgroundSync sync_;
   TierWriter tiers_;
   FileDealer dealer_;
   std::optional<Snapshot> snapshot_;  // of a rank without a ledger

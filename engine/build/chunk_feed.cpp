@@ -72,7 +72,7 @@ std::optional<ChunkFeed::Ticket> ChunkFeed::next(Chunk& chunk) {
     input->busy = false;
     if (has_chunk) {
       changed_.notify_one();
-      return Ticket{&record, sequence_++, std::move(input->reserve)};
+      return Ticket{&record, sequence_++, share_read(), std::move(input->reserve)};
     }
     record.tail = input->source->tail();
     record.finished = true;
@@ -103,6 +103,12 @@ std::uint64_t ChunkFeed::open_bytes() const {
     bytes += input.record->size - std::min(input.stored_bytes, input.record->size);
   }
   return bytes;
+}
+
+double ChunkFeed::share_read() const {
+  if (progress_.total_bytes == 0) return 0;
+  return static_cast<double>(progress_.stored_bytes + elsewhere_.stored_bytes) /
+         static_cast<double>(progress_.total_bytes);
 }
 
 // Marks an input as busy, waiting for one if need be. Gives open_.end() once the round is over.

@@ -36,6 +36,7 @@ class ChunkFeed {
   struct Ticket {
     InputRecord* input;
     std::uint64_t sequence;  // from 0 each round; in the order of documents if `in_order`
+    double share_read;       // of all the input, with this chunk; 0 if its size is not known
     std::unique_lock<std::mutex> reserve{};  // owned if the chunk holds a large record
   };
 
@@ -73,6 +74,7 @@ class ChunkFeed {
   using OpenInputs = std::list<OpenInput>;
 
   bool exhausted() const { return open_.empty() && begun_ == hand_.size(); }
+  double share_read() const;
   OpenInputs::iterator claim(std::unique_lock<std::mutex>& lock);
   bool read(OpenInput& input, Chunk& chunk);
 

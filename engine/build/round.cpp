@@ -14,13 +14,14 @@ std::optional<Round::Work> Round::next(Chunk& chunk, DocumentBatch& batch) {
   chunk.parse(batch);
   if (duplicates_ && !duplicates_->filter(batch, ticket->sequence)) feed_.end_round();
   feed_.settle(*ticket, batch.account);
-  return Work{ticket->input->number, std::move(ticket->reserve)};
+  return Work{ticket->input->number, ticket->share_read, std::move(ticket->reserve)};
 }
 
 void Round::stage(SegmentWriter& segment, const PackedSegment& packed) {
   const StagedSegment staged = segment.write(packed, staging_.new_path(), settings_.counts_only);
   const std::lock_guard lock(mutex_);
   addition_.add(staged, settings_);
+  if (!settings_.counts_only) sync_.add(staged.file);
 }
 
 void Round::abandon() {

@@ -7,6 +7,7 @@
 #include "engine/build/chunk_feed.h"
 #include "engine/build/duplicate_filter.h"
 #include "engine/build/memory_plan.h"
+#include "storage/background_sync.h"
 #include "storage/index_writer.h"
 
 namespace gpuidx {
@@ -15,14 +16,15 @@ namespace gpuidx {
 // committed is a prefix of each input. Any thread may use it.
 class Round {
  public:
-  Round(Staging& staging, const IndexSettings& settings, ChunkFeed& feed)
-      : staging_(staging), settings_(settings), feed_(feed) {}
+  Round(Staging& staging, BackgroundSync& sync, const IndexSettings& settings, ChunkFeed& feed)
+      : staging_(staging), sync_(sync), settings_(settings), feed_(feed) {}
 
   // Before any work: leaves out each document whose text the index or an earlier one has.
   void drop_duplicates(const Snapshot& index, const MemoryPlan& memory);
 
   struct Work {
     std::uint64_t input;                   // its number
+    double share_read;                     // as in a ticket
     std::unique_lock<std::mutex> reserve;  // owned if the batch holds a large record
   };
 
@@ -39,6 +41,7 @@ class Round {
 
  private:
   Staging& staging_;
+  BackgroundSync& sync_;
   const IndexSettings& settings_;
   ChunkFeed& feed_;
   std::optional<DuplicateFilter> duplicates_;

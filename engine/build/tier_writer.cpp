@@ -68,11 +68,6 @@ NewTier TierWriter::write(const Snapshot& index, std::vector<TermTable> terms,
   return tier;
 }
 
-void TierWriter::sync(std::span<const TableFile> files) const {
-  if (cluster_.size() == 1) return;
-  run_in_parallel(files.size(), threads_, [&](std::size_t i) { sync_file(files[i]); });
-}
-
 // No more is summed than must be: a group of one file stays as it is.
 std::vector<TermFile> TierWriter::sum_in_groups(std::span<const TermFile> files) const {
   const std::size_t groups = std::max(kMostOpenTables, (files.size() - 1) / kLargestGroup + 1);
@@ -94,7 +89,8 @@ MergedFiles TierWriter::merge(std::span<const TermTable> tables, std::string_vie
   share(cluster_, bounds);
   const auto write_range = [&](std::size_t i) {
     MergedFiles range = merge_terms(tables, {bounds[i], bounds[i + 1]}, prefix, staging_);
-    sync(range.files);
+    // On shared storage, the first rank's ingestion cannot sync another's files.
+    if (!cluster_.is_first()) std::ranges::for_each(range.files, sync_file);
     return range;
   };
   MergedFiles all;

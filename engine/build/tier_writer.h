@@ -25,9 +25,6 @@ class TierWriter {
   NewTier write(const Snapshot& index, std::vector<TermTable> terms,
                 std::vector<TermTable> hashes = {}) const;
 
-  // Makes this rank's files safe on shared storage, which the first rank's ingestion cannot.
-  void sync(std::span<const TableFile> files) const;
-
  private:
   std::vector<TermFile> sum_in_groups(std::span<const TermFile> files) const;
   MergedFiles merge(std::span<const TermTable> tables, std::string_view prefix) const;

@@ -2,9 +2,21 @@
 
 #include <malloc.h>
 
+#include <cmath>
+#include <optional>
+
 #include "engine/text/lexicon_builder.h"
 
 namespace gpuidx {
+namespace {
+
+// A build ends with its last segments being packed, however unevenly they fall to the workers, and
+// written to the disk with nothing left to do meanwhile. So a large segment ends early once it has
+// had this share of the input that was left at its start, and the last ones are small.
+constexpr double kMostOfInputLeft = 2.0 / 3;
+constexpr std::uint64_t kLargeSegmentBytes = 20'000'000;
+
+}  // namespace
 
 void add_documents(SegmentWriter& segment, std::uint64_t input, const DocumentBatch& batch,
                    const IndexSettings& settings) {
@@ -21,6 +33,7 @@ struct Worker::Desk {
   DocumentBatch batch;
   SegmentWriter segment;
   std::unique_ptr<Inverter> inverter;  // made when first needed
+  std::optional<double> early_end;     // a share of the input, until that is read
 };
 
 Worker::Worker(const IndexSettings& settings, const MemoryPlan& memory, const DeviceChoice& device)
@@ -45,10 +58,13 @@ bool Worker::take_batch(Round& round) {
   const std::optional<Round::Work> work = round.next(desk_->chunk, desk_->batch);
   if (!work) return false;
   if (!work->reserve) {
+    const bool ends_early = is_time_to_end_early(work->share_read);
     add(work->input);
     const SegmentWriter& segment = desk_->segment;
     const std::size_t held = MemoryPlan::document_bytes(segment.documents(), segment.bytes_held());
-    if (held >= memory_.max_document_bytes || (held > 0 && desk_->inverter->full())) stage(round);
+    const bool is_full =
+        held >= memory_.max_document_bytes || (held > 0 && desk_->inverter->full());
+    if (is_full || ends_early) stage(round);
     return true;
   }
   // A large record needs the whole share and the reserve, and must give the reserve back.
@@ -59,6 +75,14 @@ bool Worker::take_batch(Round& round) {
   desk_.reset();
   malloc_trim(0);
   return true;
+}
+
+bool Worker::is_time_to_end_early(double share_read) {
+  std::optional<double>& end = desk_->early_end;
+  if (desk_->segment.documents() == 0) end = std::lerp(share_read, 1.0, kMostOfInputLeft);
+  if (!end || share_read < *end) return false;
+  end.reset();
+  return desk_->segment.text_bytes() >= kLargeSegmentBytes;
 }
 
 void Worker::add(std::uint64_t input) {

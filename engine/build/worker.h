@@ -29,6 +29,7 @@ class Worker {
   struct Desk;
 
   bool take_batch(Round& round);
+  bool is_time_to_end_early(double share_read);
   void add(std::uint64_t input);
   void stage(Round& round);
   std::unique_ptr<Inverter> new_inverter() const;
