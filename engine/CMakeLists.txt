@@ -5,6 +5,7 @@ add_library(gpuidx_engine STATIC
   output.cpp
   unnamed_file.cpp
   job/analyzer_options.cpp
+  job/gpu_choice.cpp
   job/json.cpp
   job/memory_size.cpp
   job/model_file.cpp

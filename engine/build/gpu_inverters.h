@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/build/device_choice.h"
+#include "engine/job/gpu_choice.h"
 
 namespace gpuidx {
 

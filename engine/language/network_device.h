@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/build/device_choice.h"
+#include "engine/job/gpu_choice.h"
 #include "engine/language/network_shape.h"
 #include "engine/train/model_memory.h"
 #include "kernels/algebra.h"

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/build/device_choice.h"
+#include "engine/job/gpu_choice.h"
 #include "engine/query/open_index.h"
 #include "engine/query/phrase_set.h"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/build/device_choice.h"
+#include "engine/job/gpu_choice.h"
 #include "engine/train/cell_count.h"
 
 namespace gpuidx {

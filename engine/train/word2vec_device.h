@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "engine/build/device_choice.h"
+#include "engine/job/gpu_choice.h"
 #include "kernels/word2vec_trainer.h"
 
 namespace gpuidx {

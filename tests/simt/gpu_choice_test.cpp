@@ -1,4 +1,5 @@
 // Which of several GPUs a job and its ranks get.
+#include "engine/job/gpu_choice.h"
 #include "engine/build/device_choice.h"
 #include "engine/error.h"
 #include "tests/simt/several_gpus.h"
