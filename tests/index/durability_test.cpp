@@ -3,12 +3,15 @@
 
 #include <atomic>
 #include <filesystem>
+#include <latch>
 #include <thread>
 
 #include "engine/build/merge.h"
 #include "engine/query/verify.h"
+#include "storage/background_sync.h"
 #include "storage/index_error.h"
 #include "storage/index_writer.h"
+#include "storage/rocks.h"
 #include "tests/index/faulty_file_system.h"
 #include "tests/index/model.h"
 #include "tests/support/scratch.h"
@@ -108,6 +111,19 @@ TEST_F(Durability, SurvivesAFaultAtEveryOperation) {
   }
 }
 
+// Linux reports a failed write to one sync alone, so a later one that passes proves nothing.
+TEST_F(Durability, NoTableIsCommittedAfterItsSyncFailed) {
+  Texts texts;
+  const BuildOptions options = build_options({add_file(texts, 3, 20)}, index_);
+  std::uint64_t number = 0;
+  while (strikes(number, Fault::kTableSyncError, index_, [&] { build(options); })) {
+    ASSERT_EQ(Snapshot(index_).commit().number, 0) << "at sync " << number;
+    ++number;
+  }
+  EXPECT_GE(number, 3);
+  expect_holds(index_, texts);
+}
+
 TEST_F(Durability, AFlippedByteIsCaughtAndNeverBelieved) {
   Texts texts;
   build(build_options({add_file(texts, 100, 80)}, index_));
@@ -176,6 +192,37 @@ TEST_F(Durability, RefusesANewerFormat) {
   const auto refusal = ThrowsMessage<IndexError>(HasSubstr("format 2, newer than this gpuidx"));
   EXPECT_THAT([&] { Snapshot{index_}; }, refusal);
   EXPECT_THAT([&] { IndexWriter{index_}; }, refusal);
+}
+
+// Every sync waits to be let go, and then fails.
+struct StalledDisk final : rocksdb::FileSystemWrapper {
+  StalledDisk() : FileSystemWrapper(Default()) {}
+  const char* Name() const override { return "Stalled"; }
+
+  rocksdb::IOStatus ReopenWritableFile(const std::string& /*path*/,
+                                       const rocksdb::FileOptions& /*options*/,
+                                       std::unique_ptr<rocksdb::FSWritableFile>* /*result*/,
+                                       rocksdb::IODebugContext* /*debug*/) override {
+    let_go.wait();
+    return rocksdb::IOStatus::IOError("planted fault");
+  }
+
+  std::latch let_go{1};
+};
+
+TEST_F(Durability, ABacklogOfSyncsTakesOneThreadAndGivesItsFirstFailure) {
+  const auto threads = [] {
+    return std::ranges::distance(fs::directory_iterator("/proc/self/task"));
+  };
+  const auto stalled = std::make_shared<StalledDisk>();
+  use_file_system(stalled);
+  const auto before = threads();
+  BackgroundSync sync;
+  sync.add({"first.sst", ""});
+  for (int i = 0; i < 100; ++i) sync.add({"later.sst", ""});
+  EXPECT_LT(threads(), before + 10);
+  stalled->let_go.count_down();
+  EXPECT_THAT([&] { sync.wait(); }, ThrowsMessage<IndexError>(HasSubstr("first.sst")));
 }
 
 }  // namespace

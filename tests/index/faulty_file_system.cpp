@@ -20,8 +20,9 @@ struct FaultyFileSystem::State {
 
   // Does the operation unless it is to fail.
   template <class Operation>
-  IOStatus attempt(Operation operation) {
+  IOStatus attempt(Operation operation, bool syncs_a_table = false) {
     const std::lock_guard lock(mutex);
+    if (fault == Fault::kTableSyncError && !syncs_a_table) return operation();
     if (count++ == strike_at || is_dead()) return IOStatus::IOError("planted fault");
     return operation();
   }
@@ -50,6 +51,7 @@ class File final : public rocksdb::FSWritableFileOwnerWrapper {
   File(std::unique_ptr<rocksdb::FSWritableFile> file, const std::string& path, State& state)
       : FSWritableFileOwnerWrapper(std::move(file)),
         state_(state),
+        is_table_(path.ends_with(".sst")),
         inode_(inode_of(path)),
         size_(std::filesystem::file_size(path)) {}
 
@@ -66,16 +68,18 @@ class File final : public rocksdb::FSWritableFileOwnerWrapper {
   }
 
   IOStatus Sync(const IOOptions& /*io*/, IODebugContext* /*debug*/) override {
-    return state_.attempt([&] {
+    const auto note = [&] {
       state_.synced_sizes[inode_] = size_;
       return IOStatus::OK();
-    });
+    };
+    return state_.attempt(note, is_table_);
   }
 
   IOStatus Fsync(const IOOptions& io, IODebugContext* debug) override { return Sync(io, debug); }
 
  private:
   State& state_;
+  bool is_table_;
   ino_t inode_;
   std::uintmax_t size_;
 };

@@ -10,9 +10,10 @@ namespace gpuidx::test {
 // Syncs are only noted, which makes it quick.
 class FaultyFileSystem {
  public:
-  enum class Fault : bool {
-    kOneError,   // that operation fails, and the later ones work
-    kPowerLoss,  // that and all later ones fail, and nothing more is deleted
+  enum class Fault : std::uint8_t {
+    kOneError,        // that operation fails, and the later ones work
+    kPowerLoss,       // that and all later ones fail, and nothing more is deleted
+    kTableSyncError,  // as the first, but only the syncs of tables are counted
   };
 
   FaultyFileSystem();
