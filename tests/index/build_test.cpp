@@ -62,6 +62,19 @@ TEST_F(Building, ALargeRecordHasASegmentToItself) {
   expect_holds(index_, texts);
 }
 
+// There are too few words to fill a segment.
+TEST_F(Building, ALargeSegmentEndsEarlySoThatTheLastIsSmall) {
+  constexpr std::size_t kDocuments = 3'600;
+  const std::string line = R"({"text": "word)" + std::string(10'000, ' ') + "\"}\n";
+  std::string lines;
+  for (std::size_t i = 0; i < kDocuments; ++i) lines += line;
+  build(build_options({scratch_.write("a.jsonl", lines)}, index_));
+  const Snapshot index(index_);
+  ASSERT_EQ(index.segments().size(), 2);
+  EXPECT_LT(index.segments()[1].size.documents, kDocuments / 2);
+  EXPECT_EQ(vocabulary_of(index), "word\t3600\t3600\n");
+}
+
 TEST_F(Building, CountsMoreDistinctWordsThanMemoryHolds) {
   constexpr std::uint64_t kWords = 600'000;
   std::string text;

@@ -147,6 +147,16 @@ TEST_P(Inverters, TokensOfEveryLength) {
   check(texts);
 }
 
+// Tables keep a spelling's first bytes. Each length comes often enough to be kept before the next.
+TEST_P(Inverters, SpellingsThatShareAStart) {
+  Texts texts;
+  for (std::size_t size = 1; size <= 34; ++size) {
+    const std::string start(size - 1, 'q');
+    texts.push_back(repeated(start + "q ", 330) + start + "r " + start + "qq " + start);
+  }
+  check_segments({texts, {texts.rbegin(), texts.rend()}}, english());
+}
+
 // Lanes, windows and tiles are powers of two, or 62 bytes. Against a period of 127, every byte of
 // the sample meets the edge of each, up to a tile of 8 KiB.
 TEST_P(Inverters, TokensAcrossEveryEdge) {
@@ -167,6 +177,7 @@ TEST_P(Inverters, EveryTwoByteCharacterAndItsInvalidNeighbours) {
     }
   }
   check({text});
+  check({text}, {Tokenizer::kWhitespace, false, "", {}});
 }
 
 TEST_P(Inverters, FrequenciesOfEverySize) {
