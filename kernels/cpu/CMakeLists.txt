@@ -21,7 +21,11 @@ add_library(gpuidx_cpu STATIC
 set_source_files_properties(cpu_word2vec.cpp word2vec_windows.cpp
   PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math;-O3")
 set_source_files_properties(gis_steps.cpp segment_packer.cpp PROPERTIES COMPILE_OPTIONS -O3)
-target_compile_definitions(gpuidx_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+set(unused_targets HWY_SSSE3)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")  # SVE's vectors cannot be members or array elements
+  set(unused_targets "(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+endif()
+target_compile_definitions(gpuidx_cpu PRIVATE "HWY_DISABLED_TARGETS=${unused_targets}")
 target_link_libraries(gpuidx_cpu PRIVATE gpuidx_parallel hwy::hwy hwy::hwy_contrib lib::xxhash)
 
 # The language model's products go to BLIS. Linked statically, it does nothing before its first call.
