@@ -7,7 +7,7 @@ from functools import partial
 
 from bench.measure import Command, build_cost, interleave, latency, run
 from bench.report import at_least, at_most, print_table, require
-from bench.workbench import Workbench, make_parser, open_workbench, size
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench, size
 
 FILE_BYTES = 125_000_000  # about a WET file of Common Crawl
 FILE_HANDLES = 1024
@@ -79,7 +79,7 @@ PARTS = {"speed": compare_speed, "serial": measure_serial_part, "segments": ask_
 def main() -> None:
     parser = make_parser(__doc__, runs=3)
     add = parser.add_argument
-    add("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="to run")
+    add_choices(parser, "--parts", PARTS, "to run")
     add("--size", type=size, default="2G", help="bytes of text, for the speed")
     add("--large-size", type=size, default="20G", help="bytes of text, for the serial part")
     add("--segments", type=int, default=50_000, help="of the simulated index")

@@ -8,8 +8,8 @@ from pathlib import Path
 from bench.measure import Command, interleave, latency, run
 from bench.report import at_least, print_table
 from bench.training_corpus import add_training_corpus_options, find_training_corpus
-from bench.vector_scores import MARGINS, print_means, score
-from bench.workbench import Workbench, make_parser, open_workbench
+from bench.vector_scores import MARGINS, add_tests_option, print_means, say_if_unscored, score
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench
 
 MIN_SPEEDUP = 1.7
 # How far the ranks' mean score may fall short of one rank's.
@@ -64,13 +64,12 @@ def parse_options() -> argparse.Namespace:
     parser = make_parser(__doc__, runs=3)
     add_training_corpus_options(parser)
     add = parser.add_argument
-    parts = ["speed", "quality"]
-    add("--parts", nargs="+", choices=parts, default=parts, help="what to compare")
-    add("--models", nargs="+", choices=MODELS, default=MODELS, help="what to train")
+    add_choices(parser, "--parts", ["speed", "quality"], "what to compare")
+    add_choices(parser, "--models", MODELS, "what to train")
     add("--epochs", type=int, help="instead of each model's default")
     add("--ranks", type=int, default=4, help="for the quality")
     add("--seeds", type=int, default=3, help="scores are means of this many")
-    add("--tests", type=Path, help="a folder of word pairs and analogies, as for word2vec")
+    add_tests_option(parser)
     return parser.parse_args()
 
 
@@ -84,8 +83,7 @@ def main() -> None:
                 compare_speed(training, options.runs)
             if "quality" in options.parts and options.tests:
                 compare_quality(training, options.ranks, options.seeds, options.tests)
-    if not options.tests:
-        print("\nQuality was not measured: name a folder of tests with --tests.")
+    say_if_unscored(options)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from bench.measure import Command, cost, interleave, run
 from bench.peers.stanford_glove import StanfordGlove, add_glove_option
 from bench.report import at_least, print_table
 from bench.training_corpus import add_training_corpus_options, find_training_corpus
-from bench.vector_scores import MARGINS, print_means, score
-from bench.workbench import Workbench, make_parser, open_workbench
+from bench.vector_scores import MARGINS, add_tests_option, print_means, say_if_unscored, score
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench
 
 MIN_SPEEDUP = 3
 RECORD_BYTES = 16
@@ -79,12 +79,11 @@ def parse_options() -> argparse.Namespace:
     add_glove_option(parser)
     add_training_corpus_options(parser)
     add = parser.add_argument
-    parts = ["speed", "quality"]
-    add("--parts", nargs="+", choices=parts, default=parts, help="what to compare")
+    add_choices(parser, "--parts", ["speed", "quality"], "what to compare")
     add("--window", type=int, default=10, help="on each side")
     add("--dim", type=int, default=100, help="of the vectors")
     add("--epochs", type=int, default=15, help="for both trainers")
-    add("--tests", type=Path, help="a folder of word pairs and analogies, as for word2vec")
+    add_tests_option(parser)
     add("--peer-vectors", type=Path, help="keep Stanford's vectors in this folder, and reuse them")
     return parser.parse_args()
 
@@ -102,8 +101,7 @@ def main() -> None:
             compare_speed(trainers, options.runs)
         if "quality" in options.parts and options.tests:
             compare_quality(trainers, options.tests, options.peer_vectors or bench.scratch)
-    if not options.tests:
-        print("\nQuality was not measured: name a folder of tests with --tests.")
+    say_if_unscored(options)
 
 
 if __name__ == "__main__":

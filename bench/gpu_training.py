@@ -10,8 +10,8 @@ from pathlib import Path
 from bench.measure import Command, interleave, latency, run
 from bench.report import at_least, print_table
 from bench.training_corpus import add_training_corpus_options, find_training_corpus
-from bench.vector_scores import MARGINS, print_means, score
-from bench.workbench import Workbench, make_parser, open_workbench, size
+from bench.vector_scores import MARGINS, add_tests_option, print_means, score
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench, size
 
 DEVICES = ("cpu", "cuda")
 EPOCHS = 5
@@ -95,10 +95,10 @@ def parse_options() -> argparse.Namespace:
     add_training_corpus_options(parser)
     add = parser.add_argument
     add("--sizes", nargs="*", type=size, default=[size("100M"), size("1G")], help="bytes of text")
-    add("--jobs", nargs="+", choices=JOBS, default=JOBS, help="what to run")
+    add_choices(parser, "--jobs", JOBS, "what to run")
     add("--devices", nargs="+", choices=["auto", *DEVICES], default=DEVICES, help="what to time")
     add("--max-size", type=size, default="100K", help="of the vocabulary, for the times")
-    add("--tests", type=Path, help="with this folder of tests, also score vectors of --text")
+    add_tests_option(parser)
     return parser.parse_args()
 
 

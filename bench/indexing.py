@@ -8,7 +8,7 @@ from bench.corpus import Corpus, add_corpus_options, find_corpora
 from bench.measure import Command, Cost, build_cost, folder_bytes, interleave, latency, run
 from bench.peers.engines import find_program
 from bench.report import at_least, at_most, print_table
-from bench.workbench import Workbench, make_parser, open_workbench
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench
 
 ENGINES = ["gpuidx", "fts5", "lucene", "tantivy"]
 MAX_INDEX_SHARE = {"web": 0.38, "prose": 0.45}
@@ -24,7 +24,7 @@ def compare(
     def build(engine: str) -> Cost:
         run(["cksum", corpus.path])  # or the first engine of a round might warm it for the others
         if engine == "gpuidx":
-            return bench.build_cost(index(engine), corpus.path)
+            return bench.build_cost(index(engine), corpus.path, "--stopwords", options.stopwords)
         command: Command = [*programs[engine], "build", corpus.path, index(engine), bench.threads]
         return build_cost(command, index(engine))
 
@@ -67,7 +67,8 @@ def compare(
 def main() -> None:
     parser = make_parser(__doc__, runs=3)
     add_corpus_options(parser)
-    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES, help="to run")
+    add_choices(parser, "--engines", ENGINES, "to run")
+    parser.add_argument("--stopwords", default="english", help="gpuidx's; none is as FTS5 has it")
     parser.add_argument("--word", default="information", help="for the one-word query")
     options = parser.parse_args()
     with open_workbench(options) as bench:

@@ -9,7 +9,7 @@ from bench.events import write_events
 from bench.measure import Command, cost, interleave, run
 from bench.peers.opennlp import compile_opennlp_peer
 from bench.report import at_least, print_table, require
-from bench.workbench import Workbench, make_parser, open_workbench, size
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench, size
 
 MIN_SPEEDUP = 5
 MIN_SCALING = 1.7
@@ -107,7 +107,8 @@ def compare_on_sentiment(bench: Workbench, folder: Path) -> None:
     training, test = folder / "stsa.binary.train", folder / "stsa.binary.test"
     model = bench.scratch / "sentiment"
     doccat: Command = ["--format", "doccat"]
-    seconds = cost(bench.gpuidx("train", "maxent", training, *doccat, "-o", model)).seconds
+    train = bench.gpuidx("train", "maxent", training, *doccat, "-o", model, "--threads", 1)
+    seconds = cost(train).seconds
     results = {"gpuidx": (answers_of(bench.gpuidx("classify", model, test, *doccat)), seconds)}
     for source in (training, test):
         lines = source.read_bytes().splitlines(keepends=True)
@@ -119,7 +120,7 @@ def compare_on_sentiment(bench: Workbench, folder: Path) -> None:
         results[name] = [(label.removeprefix("__label__"), 1) for label in labels.split()], seconds
     percent = {name: 100 * count_right(a, test) / len(a) for name, (a, _) in results.items()}
     print_table(
-        "Stanford Sentiment Treebank, whole sentences, two labels",
+        "Stanford Sentiment Treebank, whole sentences, two labels, one thread",
         ["", "Test accuracy", "Seconds"],
         ([name, f"{percent[name]:.1f}%", f"{s:.2f}"] for name, (_, s) in results.items()),
     )
@@ -130,8 +131,7 @@ def compare_on_sentiment(bench: Workbench, folder: Path) -> None:
 def parse_options() -> argparse.Namespace:
     parser = make_parser(__doc__, runs=3)
     add = parser.add_argument
-    parts = ["speed", "quality"]
-    add("--parts", nargs="+", choices=parts, default=parts, help="what to compare")
+    add_choices(parser, "--parts", ["speed", "quality"], "what to compare")
     add("--events", type=size, default="1M", help="how many to generate")
     add("--features", type=int, default=8, help="of each event")
     add("--labels", type=int, default=2, help="of the generated events")

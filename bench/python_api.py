@@ -18,7 +18,7 @@ from bench.corpus import Corpus, add_corpus_options, find_corpora
 from bench.measure import Cost, call_cost, interleave, run
 from bench.report import at_least, at_most, print_table, require
 from bench.training_corpus import add_training_corpus_options, find_training_corpus
-from bench.workbench import Workbench, make_parser, open_workbench
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench
 
 MAX_PATHS_SHARE = 1.05
 MAX_STRINGS_SHARE = 1.3
@@ -135,7 +135,7 @@ def main() -> None:
     parser = make_parser(__doc__, runs=3)
     add_corpus_options(parser)
     add_training_corpus_options(parser)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="what to time")
+    add_choices(parser, "--parts", PARTS, "what to time")
     options = parser.parse_args()
     with open_workbench(options) as bench:
         race = Race(bench, options.runs)

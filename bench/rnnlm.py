@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench.measure import Command, latency, run
 from bench.report import at_least, at_most, print_table
-from bench.workbench import Workbench, make_parser, open_workbench, size
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench, size
 
 MOST_PERPLEXITY = {"elman": 135, "lstm": 110}
 MOST_MINUTES = 45
@@ -102,12 +102,9 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--treebank", type=Path, required=True, help="a folder with ptb.{train,valid,test}.txt")
     add("--python", type=Path, default=sys.executable, help="one that has PyTorch")
-    for name, choices, what in (
-        ("parts", ["speed", "quality"], "what to measure"),
-        ("cells", list(MOST_PERPLEXITY), "what to train"),
-        ("softmax", ["full", "sampled"], "for the speeds"),
-    ):
-        add(f"--{name}", nargs="+", choices=choices, default=choices, help=what)
+    add_choices(parser, "--parts", ["speed", "quality"], "what to measure")
+    add_choices(parser, "--cells", MOST_PERPLEXITY, "what to train")
+    add_choices(parser, "--softmax", ["full", "sampled"], "for the speeds")
     add("--hidden", type=int, default=256, help="units, for the speeds")
     add("--words", type=size, default="100K", help="of text, for the speeds")
     return parser.parse_args()

@@ -1,5 +1,6 @@
 """Scores word vectors on public tests with `gpuidx eval`."""
 
+import argparse
 import json
 import statistics
 from pathlib import Path
@@ -12,6 +13,16 @@ ANALOGIES = "questions-words.txt"
 ANALOGY_WORDS = 30_000
 # How far a trainer's mean score may fall short of its peer's.
 MARGINS = {"WordSim-353": 0.02, "SimLex-999": 0.02, "Analogies": 0.015}
+
+
+def add_tests_option(parser: argparse.ArgumentParser) -> None:
+    files = f"{', '.join(PAIRS.values())} and {ANALOGIES}"
+    parser.add_argument("--tests", type=Path, help=f"to score vectors, a folder with {files}")
+
+
+def say_if_unscored(options: argparse.Namespace) -> None:
+    if not options.tests:
+        print("\nQuality was not measured: name a folder of tests with --tests.")
 
 
 def score(bench: Workbench, vectors: Path, tests: Path) -> dict[str, float]:

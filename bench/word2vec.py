@@ -13,8 +13,17 @@ from gensim.models import KeyedVectors
 from bench.measure import Command, cost, interleave, run
 from bench.report import at_least, print_table, require
 from bench.training_corpus import TrainingCorpus, add_training_corpus_options, find_training_corpus
-from bench.vector_scores import ANALOGIES, ANALOGY_WORDS, MARGINS, PAIRS, print_means, score
-from bench.workbench import Workbench, make_parser, open_workbench
+from bench.vector_scores import (
+    ANALOGIES,
+    ANALOGY_WORDS,
+    MARGINS,
+    PAIRS,
+    add_tests_option,
+    print_means,
+    say_if_unscored,
+    score,
+)
+from bench.workbench import Workbench, add_choices, make_parser, open_workbench
 
 RATES = {"skipgram": 0.025, "cbow": 0.05}
 TARGET_DIMENSION = 100
@@ -140,12 +149,11 @@ def parse_options() -> argparse.Namespace:
     parser = make_parser(__doc__, runs=3)
     add_training_corpus_options(parser)
     add = parser.add_argument
-    parts = ["speed", "quality", "files"]
-    add("--parts", nargs="+", choices=parts, default=parts, help="what to compare")
-    add("--models", nargs="+", choices=list(RATES), default=list(RATES), help="what to train")
+    add_choices(parser, "--parts", ["speed", "quality", "files"], "what to compare")
+    add_choices(parser, "--models", RATES, "what to train")
     add("--dim", type=int, default=100, help="of the vectors")
     add("--epochs", type=int, default=3, help="for both trainers")
-    add("--tests", type=Path, help=f"a folder with {', '.join(PAIRS.values())} and {ANALOGIES}")
+    add_tests_option(parser)
     add("--peer-vectors", type=Path, help="keep gensim's vectors in this folder, and reuse them")
     return parser.parse_args()
 
@@ -163,8 +171,7 @@ def main() -> None:
                 compare_quality(trainers, model, options.tests, kept)
         if "files" in options.parts:
             check_files(trainers, options.tests)
-    if not options.tests:
-        print("\nQuality was not measured: name a folder of tests with --tests.")
+    say_if_unscored(options)
 
 
 if __name__ == "__main__":

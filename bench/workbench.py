@@ -4,7 +4,7 @@ import argparse
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +45,14 @@ def make_parser(description: str | None, runs: int | None = None) -> argparse.Ar
     if runs:
         add("--runs", type=int, default=runs, help="times are medians of this many")
     return parser
+
+
+def add_choices(
+    parser: argparse.ArgumentParser, flag: str, choices: Iterable[str], meaning: str
+) -> None:
+    """Adds an option that takes some of the choices, and by default all."""
+    listed = list(choices)
+    parser.add_argument(flag, nargs="+", choices=listed, default=listed, help=meaning)
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ void time_sorts(const Gpu& gpu) {
 }
 
 void time_histogram(const Gpu& gpu) {
-  device::check(cudaSetDevice(gpu.ordinal), "be selected");
+  device::use_device(gpu.ordinal);
   const auto uniform = histogram_rates([](double x) { return x * kBins; });
   const auto zipf = histogram_rates(zipf_id);
   const auto one_word = histogram_rates([](double) { return 2.0; });
