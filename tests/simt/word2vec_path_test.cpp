@@ -46,8 +46,11 @@ TEST(Word2vecPath, AGpusCheckpointResumesOnTheCpu) {
   TrainingObserver observer;
   observer.progress = [](const TrainingProgress&) { throw std::logic_error("interrupted"); };
   EXPECT_THROW(train(Device::kCuda, observer), std::logic_error);
-  ASSERT_TRUE(std::filesystem::exists(folder.path("vectors.checkpoint")));
-  EXPECT_THAT(train(Device::kCpu), testing::Pointwise(testing::DoubleNear(1e-4), expected));
+  std::uint64_t resumed = 0;
+  observer.progress = [&](const TrainingProgress& now) { resumed = now.resumed_examples; };
+  EXPECT_THAT(train(Device::kCpu, observer),
+              testing::Pointwise(testing::DoubleNear(1e-4), expected));
+  EXPECT_GT(resumed, 0);
 }
 
 }  // namespace
