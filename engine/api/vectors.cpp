@@ -49,16 +49,10 @@ Vectors train_in_memory(Options& options, Train train) {
 }  // namespace
 
 struct Vectors::State {
-  WordVectors normalized(std::uint64_t most) const {
-    WordVectors copy = copy_rows(first_rows(vectors, most));
-    copy.normalize(threads);
-    return copy;
-  }
-
   WordVectors vectors;
   unsigned threads;
-  std::once_flag has_units{};
-  std::optional<WordVectors> units{};
+  std::once_flag has_coarse_rows{};
+  std::optional<CoarseRows> coarse_rows{};
 };
 
 Vectors::Vectors(WordVectors vectors, const Resources& resources)
@@ -100,13 +94,18 @@ std::vector<Neighbour> Vectors::similar(std::span<const std::string> plus,
                                         std::span<const std::string> minus,
                                         std::uint64_t count) const {
   if (plus.empty()) throw UsageError("name a word");
-  std::call_once(state_->has_units, [&] { state_->units = state_->normalized(words().size()); });
-  return find_neighbours(*state_->units, plus, minus, count);
+  State& state = *state_;
+  std::call_once(state.has_coarse_rows,
+                 [&] { state.coarse_rows.emplace(values(), dimension(), state.threads); });
+  return find_neighbours(state.vectors, plus, minus, count, state.threads, &*state.coarse_rows);
 }
 
 std::vector<TestFigure> Vectors::evaluate(const VectorTestOptions& tests,
                                           std::uint64_t max_size) const {
-  return VectorTests(tests).judge(state_->normalized(max_size), state_->threads);
+  const VectorTests chosen(tests);
+  WordVectors units = copy_rows(first_rows(state_->vectors, max_size));
+  units.normalize(state_->threads);
+  return chosen.judge(units, state_->threads);
 }
 
 Vectors train(const Index& index, Word2vecOptions options, const TrainingObserver& observer) {

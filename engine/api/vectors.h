@@ -37,7 +37,7 @@ class GPUIDX_API Vectors {
   std::span<const float> values() const;  // a row a word
   std::optional<WordId> find(std::string_view word) const;
 
-  // As find_neighbours(). The first call makes a normalized copy of the vectors.
+  // As find_neighbours(). The first call makes a copy of the vectors at half their size.
   std::vector<Neighbour> similar(std::span<const std::string> plus,
                                  std::span<const std::string> minus = {},
                                  std::uint64_t count = 10) const;

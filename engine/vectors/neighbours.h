@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/vectors/word_vectors.h"
+#include "kernels/cpu/coarse_rows.h"
 
 namespace gpuidx {
 
@@ -19,10 +20,12 @@ struct Neighbour {
 };
 
 // The `count` other words nearest to the sum of `plus` less the sum of `minus`, the nearest first,
-// and equals in the vectors' order. The vectors are normalized. A word is looked up as it is
-// spelled and then folded; one that is missing is a std::out_of_range that names it.
+// and equals in the vectors' order. Each vector counts as if it were normalized. A word is looked
+// up as it is spelled and then folded; one that is missing is a std::out_of_range that names it.
+// With the vectors' `coarse` rows the answer is the same, and many times as quick.
 std::vector<Neighbour> find_neighbours(const WordVectors& vectors,
                                        std::span<const std::string> plus,
-                                       std::span<const std::string> minus, std::uint64_t count);
+                                       std::span<const std::string> minus, std::uint64_t count,
+                                       unsigned threads = 1, const CoarseRows* coarse = nullptr);
 
 }  // namespace gpuidx

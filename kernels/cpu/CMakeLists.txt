@@ -2,6 +2,7 @@ set(CMAKE_UNITY_BUILD OFF)  # Highway has a file include itself once for each in
 
 add_library(gpuidx_cpu STATIC
   analogy_search.cpp
+  coarse_rows.cpp
   cpu_glove_trainer.cpp
   cpu_inverter.cpp
   cpu_pair_counter.cpp
@@ -18,7 +19,7 @@ add_library(gpuidx_cpu STATIC
   tokenizer.cpp
   word2vec_windows.cpp)
 # These let plain loops over the shared formulas become vector code.
-set_source_files_properties(cpu_word2vec.cpp word2vec_windows.cpp
+set_source_files_properties(coarse_rows.cpp cpu_word2vec.cpp word2vec_windows.cpp
   PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math;-O3")
 set_source_files_properties(gis_steps.cpp segment_packer.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set(unused_targets HWY_SSSE3)

@@ -2,9 +2,11 @@
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
+#include <cmath>
 #include <numeric>
 #include <random>
 
+#include "engine/vectors/neighbours.h"
 #include "engine/vectors/test_sets.h"
 #include "kernels/cpu/analogy_search.h"
 #include "tests/support/program.h"
@@ -129,6 +131,49 @@ TEST(AnalogySearch, MatchesAnExhaustiveSearchOnEveryTarget) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     EXPECT_EQ(solve_analogies({rows.data(), kDimension, word_of}, analogies, 2), expected);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+// Some rows are copies, some are zero, and many lie closer together than 16 bits can tell.
+WordVectors crowded_vectors(std::uint32_t size, std::uint32_t dimension, std::mt19937& random) {
+  std::normal_distribution<float> normal;
+  WordVectors vectors(dimension);
+  std::vector<float> row(dimension);
+  for (std::uint32_t word = 0; word < size; ++word) {
+    const float spread = std::array{1.0F, 1e-2F, 1e-3F, 0.0F}[word % 4];
+    const float length = word % 50 == 49 ? 0 : std::array{1.0F, 1e30F, 1e-30F}[word % 3];
+    for (std::uint32_t i = 0; i < dimension; ++i) {
+      row[i] = length * (static_cast<float>(i % 3) - 1.5F + spread * normal(random));
+    }
+    vectors.add(std::to_string(word), row);
+  }
+  return vectors;
+}
+
+TEST(Neighbours, CoarseRowsAndThreadsChangeNothingOnAnyTarget) {
+  const auto pairs_of = [](const std::vector<Neighbour>& found) {
+    std::vector<std::pair<double, WordId>> pairs(found.size());
+    for (std::size_t i = 0; i < found.size(); ++i) pairs[i] = {-found[i].cosine, found[i].word};
+    return pairs;
+  };
+  std::mt19937 random(1);
+  for (const auto& [size, dimension] :
+       {std::pair(300U, 1U), {900U, 16U}, {900U, 37U}, {2100U, 1000U}}) {
+    const WordVectors vectors = crowded_vectors(size, dimension, random);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      const CoarseRows coarse({vectors.row(0).data(), std::size_t{size} * dimension}, dimension, 3);
+      for (WordId word = 0; word < 4; ++word) {
+        const std::array plus{std::to_string(word + random() % 10 * 4)};
+        auto expected = pairs_of(find_neighbours(vectors, plus, {}, size));
+        ASSERT_EQ(expected.size(), size - 1);
+        ASSERT_TRUE(std::ranges::is_sorted(expected));
+        expected.resize(1 + random() % (size - 1));
+        ASSERT_EQ(pairs_of(find_neighbours(vectors, plus, {}, expected.size(), 3, &coarse)),
+                  expected);
+      }
+    }
   }
   hwy::SetSupportedTargetsForTest(0);
 }

@@ -32,22 +32,20 @@ struct EvalRequest : VectorsRequest {
   VectorTestOptions tests;
 };
 
-WordVectors read_normalized(const VectorsRequest& request) {
+WordVectors read_requested(const VectorsRequest& request) {
   if (request.resources.device == Device::kCuda) {
     throw UsageError("this command runs on the CPU; leave out --device cuda");
   }
   if (request.max_size == 0) throw UsageError("--max-size must be 1 or more");
-  WordVectors vectors = read_vectors(request.vectors, request.resources, request.max_size);
-  vectors.normalize(request.resources.thread_count());
-  return vectors;
+  return read_vectors(request.vectors, request.resources, request.max_size);
 }
 
 ExitStatus run_similar(const SimilarRequest& request) {
-  const WordVectors vectors = read_normalized(request);
+  const WordVectors vectors = read_requested(request);
   Output out;
   JsonRows rows(out);
-  for (const auto [id, cosine] :
-       find_neighbours(vectors, request.plus, request.minus, request.count)) {
+  for (const auto [id, cosine] : find_neighbours(vectors, request.plus, request.minus,
+                                                 request.count, request.resources.thread_count())) {
     const std::string_view word = vectors.words()[id];
     if (request.json) {
       rows.add(JsonObject().add("word", word).add("similarity", cosine));
@@ -63,8 +61,9 @@ ExitStatus run_similar(const SimilarRequest& request) {
 ExitStatus run_eval(const EvalRequest& request) {
   // A mistake in these should not wait for gigabytes of vectors.
   const VectorTests tests(request.tests);
-  const std::vector<TestFigure> figures =
-      tests.judge(read_normalized(request), request.resources.thread_count());
+  WordVectors vectors = read_requested(request);
+  vectors.normalize(request.resources.thread_count());
+  const std::vector<TestFigure> figures = tests.judge(vectors, request.resources.thread_count());
 
   Output out;
   JsonRows rows(out);
