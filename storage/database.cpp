@@ -162,8 +162,8 @@ void Database::drop(std::uint64_t commit) {
 
 Table Database::table(rocksdb::ColumnFamilyHandle* family,
                       const std::shared_ptr<const void>& owner) const {
-  return {[db = db_.get(), family, owner](Access access) {
-            return owning_iterator(db->NewIterator(read_options(access), family), owner);
+  return {[db = db_.get(), family, owner](const rocksdb::ReadOptions& options) {
+            return owning_iterator(db->NewIterator(options, family), owner);
           },
           folder_};
 }

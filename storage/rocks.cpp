@@ -167,12 +167,6 @@ std::unique_ptr<rocksdb::DB> open_database(
   return std::unique_ptr<rocksdb::DB>(std::move(db));  // NOLINT(performance-move-const-arg)
 }
 
-rocksdb::ReadOptions read_options(Access access) {
-  rocksdb::ReadOptions options;
-  options.fill_cache = access == Access::kLookUp;
-  return options;
-}
-
 std::shared_ptr<rocksdb::Iterator> owning_iterator(rocksdb::Iterator* iterator,
                                                    std::shared_ptr<const void> source) {
   return {iterator, [source = std::move(source)](rocksdb::Iterator* owned) { delete owned; }};

@@ -10,8 +10,6 @@
 #include <string_view>
 #include <vector>
 
-#include "storage/table.h"
-
 namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
@@ -37,8 +35,6 @@ std::unique_ptr<rocksdb::DB> open_database(
     const rocksdb::DBOptions& options, const std::string& folder, bool writing,
     const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
     std::vector<rocksdb::ColumnFamilyHandle*>& handles);
-
-rocksdb::ReadOptions read_options(Access access);
 
 // Takes over an iterator, and keeps what it reads from alive for as long.
 std::shared_ptr<rocksdb::Iterator> owning_iterator(rocksdb::Iterator* iterator,

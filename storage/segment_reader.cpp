@@ -35,6 +35,10 @@ TermTable SegmentReader::terms() const {
   return {table_.within(segment_key::kTerms), TermLayout::kSegment, header_.terms};
 }
 
+Table SegmentReader::posting_pages() const { return table_.within(segment_key::kPostings); }
+
+Table SegmentReader::stream_pages() const { return table_.within(segment_key::kStream); }
+
 std::size_t SegmentReader::bytes() const {
   return documents_.size() * (sizeof(PackedDocument) + sizeof(std::uint64_t)) +
          entries_.size() * sizeof(TermId);
@@ -55,16 +59,20 @@ DocumentName SegmentReader::name(DocId document) {
 }
 
 std::span<const TermId> SegmentReader::entries(DocId document) {
+  return unpack_entries(document, packed_entries(document, document + 1));
+}
+
+std::span<const TermId> SegmentReader::unpack_entries(DocId document, std::string_view packed) {
   const std::uint32_t size = documents_.at(document).entries;
   if (entries_.size() < size) entries_.resize(size);
   const std::span entries(entries_.data(), size);
-  const TermId largest = unpack_stream(packed_entries(document, document + 1), entries);
+  const TermId largest = unpack_stream(packed, entries);
   if (largest >= kFirstTerm + header_.terms) throw MalformedData();
   return entries;
 }
 
 std::string_view SegmentReader::packed_entries(DocId first, DocId end) {
-  if (!stream_) stream_.emplace(table_.within(segment_key::kStream), access_);
+  if (!stream_) stream_.emplace(stream_pages(), Access::kScan);
   return stream_->read(stream_offsets_[first], stream_offsets_.at(end) - stream_offsets_[first]);
 }
 
@@ -76,7 +84,7 @@ PostingReader SegmentReader::postings(const TermCursor& term) {
 }
 
 std::string_view SegmentReader::packed_postings(const TermPlace& place) {
-  if (!postings_) postings_.emplace(table_.within(segment_key::kPostings), access_);
+  if (!postings_) postings_.emplace(posting_pages(), access_);
   return postings_->read(place.posting_offset, place.posting_bytes);
 }
 

@@ -41,6 +41,13 @@ class SegmentReader {
   std::span<const PackedDocument> documents() const { return documents_; }
   TermTable terms() const;
 
+  // The blobs, for those who would read them whole.
+  Table posting_pages() const;
+  Table stream_pages() const;
+
+  // Where a document's stream begins in its blob, or for documents().size() where the blob ends.
+  std::uint64_t stream_offset(DocId document) const { return stream_offsets_[document]; }
+
   // About how much memory it holds.
   std::size_t bytes() const;
 
@@ -51,6 +58,9 @@ class SegmentReader {
 
   // A document's token stream. It lasts until the next call, and every id in it is the segment's.
   std::span<const TermId> entries(DocId document);
+
+  // The same, from its stored bytes.
+  std::span<const TermId> unpack_entries(DocId document, std::string_view packed);
 
   // The streams of the documents in [first, end), as stored. They last until either is next called.
   std::string_view packed_entries(DocId first, DocId end);

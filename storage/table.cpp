@@ -12,6 +12,27 @@
 #include "storage/rocks.h"
 
 namespace gpuidx {
+namespace {
+
+constexpr std::size_t kLoadAheadBytes = std::size_t{64} << 10;
+
+// The least key above all that have the prefix, or "" if there is none.
+std::string key_after(std::string prefix) {
+  prefix.erase(prefix.find_last_not_of('\xFF') + 1);
+  if (!prefix.empty()) ++prefix.back();
+  return prefix;
+}
+
+// Without an end, a seek past a segment's last key would open the next segment's file.
+struct BoundedIterator {
+  explicit BoundedIterator(const std::string& prefix) : end_key(key_after(prefix)), end(end_key) {}
+
+  const std::string end_key;
+  const rocksdb::Slice end;  // which the iterator points to
+  std::shared_ptr<rocksdb::Iterator> iterator;
+};
+
+}  // namespace
 
 void verify_checksum(const TableFile& file) {
   constexpr std::size_t kReadBytes = std::size_t{256} << 10;
@@ -100,10 +121,20 @@ bool TableCursor::is_valid() const {
 Table Table::open_file(const std::string& path) {
   const auto reader = std::make_shared<rocksdb::SstFileReader>(rocks_options());
   check(reader->Open(path), path);
-  return {[reader](Access access) {
-            return owning_iterator(reader->NewIterator(read_options(access)), reader);
+  return {[reader](const rocksdb::ReadOptions& options) {
+            return owning_iterator(reader->NewIterator(options), reader);
           },
           path};
+}
+
+TableCursor Table::cursor(Access access) const {
+  const auto bounded = std::make_shared<BoundedIterator>(prefix_);
+  rocksdb::ReadOptions options;
+  options.fill_cache = access == Access::kLookUp;
+  options.readahead_size = access == Access::kLoad ? kLoadAheadBytes : 0;
+  options.iterate_upper_bound = bounded->end.empty() ? nullptr : &bounded->end;
+  bounded->iterator = open_(options);
+  return {{bounded, bounded->iterator.get()}, prefix_, subject_};
 }
 
 }  // namespace gpuidx

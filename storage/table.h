@@ -1,6 +1,7 @@
 // Sorted keys and values: written once as a file, then read from that file or from a database.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,6 +10,7 @@
 namespace rocksdb {
 class Iterator;
 class SstFileWriter;
+struct ReadOptions;
 }  // namespace rocksdb
 
 namespace gpuidx {
@@ -40,8 +42,8 @@ class TableWriter {
   std::unique_ptr<rocksdb::SstFileWriter> writer_;
 };
 
-// A scan leaves the block cache to the look-ups.
-enum class Access : bool { kLookUp, kScan };
+// A scan leaves the block cache to the look-ups. So does a load, which also reads far ahead.
+enum class Access : std::uint8_t { kLookUp, kScan, kLoad };
 
 // Visits the keys that begin with a prefix, and knows them by the rest. For one thread at a time.
 class TableCursor {
@@ -71,7 +73,8 @@ class TableCursor {
 // any thread may use it.
 class Table {
  public:
-  using OpenIterator = std::function<std::shared_ptr<rocksdb::Iterator>(Access)>;
+  using OpenIterator =
+      std::function<std::shared_ptr<rocksdb::Iterator>(const rocksdb::ReadOptions&)>;
 
   // `subject` names the table in messages.
   Table(OpenIterator open, std::string subject)
@@ -85,7 +88,7 @@ class Table {
     return part;
   }
 
-  TableCursor cursor(Access access) const { return {open_(access), prefix_, subject_}; }
+  TableCursor cursor(Access access) const;
 
  private:
   OpenIterator open_;

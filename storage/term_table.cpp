@@ -52,29 +52,33 @@ void TermWriter::flush() {
 
 bool TermCursor::seek(std::string_view first) {
   if (!blocks_.seek(first)) return false;
-  open_block();
-  do {
-    read_term();
-  } while (term() < first);
+  open(blocks_.value());
+  read_up_to(first);
   return true;
 }
 
 bool TermCursor::next() {
-  if (in_.empty()) {
+  if (!has_more()) {
     if (!blocks_.next()) return false;
-    open_block();
+    open(blocks_.value());
   }
-  read_term();
+  read_next();
   return true;
 }
 
-void TermCursor::open_block() {
-  in_ = ByteReader(blocks_.value());
+void TermBlock::open(std::string_view bytes) {
+  in_ = ByteReader(bytes);
   term_size_ = 0;
   if (layout_ == TermLayout::kSegment) place_ = {.posting_offset = in_.varint()};
 }
 
-void TermCursor::read_term() {
+void TermBlock::read_up_to(std::string_view first) {
+  do {
+    read_next();
+  } while (term() < first);
+}
+
+void TermBlock::read_next() {
   ByteReader in = in_;
   const std::size_t shared = in.varint();
   const std::string_view rest = in.string();

@@ -86,16 +86,18 @@ class TermWriter {
   std::size_t last_size_ = 0;
 };
 
-class TermCursor {
+// Reads the terms of one value in turn.
+class TermBlock {
  public:
-  TermCursor(const TermTable& terms, Access access)
-      : blocks_(terms.table.cursor(access)), layout_(terms.layout) {}
+  explicit TermBlock(TermLayout layout) : layout_(layout) {}
 
-  // Each is false past the last term. A cursor starts nowhere, and must seek first.
-  bool seek(std::string_view first);
-  bool next();
+  // The bytes must last while they are read.
+  void open(std::string_view bytes);
+  bool has_more() const { return !in_.empty(); }
+  void read_next();
 
-  bool find(std::string_view wanted) { return seek(wanted) && term() == wanted; }
+  // Stops at the first term that is not before `first`. The value's key must not be before it.
+  void read_up_to(std::string_view first);
 
   // It has slack after it.
   std::string_view term() const { return {term_.data(), term_size_}; }
@@ -103,16 +105,31 @@ class TermCursor {
   const TermPlace& place() const { return place_; }
 
  private:
-  void open_block();
-  void read_term();
-
-  TableCursor blocks_;
   TermLayout layout_;
   ByteReader in_;
   std::array<char, kMaxTermBytes + kStringSlack> term_{};
   std::size_t term_size_ = 0;
   TermCounts counts_;
   TermPlace place_;
+};
+
+class TermCursor : private TermBlock {
+ public:
+  TermCursor(const TermTable& terms, Access access)
+      : TermBlock(terms.layout), blocks_(terms.table.cursor(access)) {}
+
+  // Each is false past the last term. A cursor starts nowhere, and must seek first.
+  bool seek(std::string_view first);
+  bool next();
+
+  bool find(std::string_view wanted) { return seek(wanted) && term() == wanted; }
+
+  using TermBlock::counts;
+  using TermBlock::place;
+  using TermBlock::term;
+
+ private:
+  TableCursor blocks_;
 };
 
 }  // namespace gpuidx

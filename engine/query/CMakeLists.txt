@@ -5,6 +5,7 @@ target_sources(gpuidx_engine PRIVATE
   compare.cpp
   document_namer.cpp
   frequency.cpp
+  loaded_table.cpp
   ngram_reader.cpp
   open_index.cpp
   phrase.cpp
@@ -17,7 +18,6 @@ target_sources(gpuidx_engine PRIVATE
   ranked_terms.cpp
   ranker.cpp
   report.cpp
-  resident_terms.cpp
   runs.cpp
   search.cpp
   snippet.cpp

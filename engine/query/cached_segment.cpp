@@ -7,9 +7,8 @@ namespace {
 
 constexpr std::uint64_t kCursorBytes = 32 << 10;
 
-// Looking a term or a name up in the file takes about as long as loading this many.
-constexpr std::uint64_t kTermsPerLookUp = 80;
-constexpr std::uint64_t kNamesPerLookUp = 30;
+// Looking a name up in the file takes about as long as loading this many.
+constexpr std::uint64_t kNamesPerLookUp = 80;
 constexpr std::uint64_t kMostNameBytes = std::uint64_t{1} << 30;  // within a StringList's limit
 
 }  // namespace
@@ -22,12 +21,15 @@ CachedSegment::CachedSegment(const Table& segments, const SegmentEntry& entry, s
       runs_(reader_.runs()) {
   std::ranges::sort(runs_, {}, &Run::first);
   if (runs_.empty() || runs_.front().first != 0) throw MalformedData();
-  charge(sizeof(*this) + kCursorBytes + reader_.bytes() + runs_.size() * sizeof(Run));
+  charge(sizeof(*this) + sizeof(Terms) + kCursorBytes + reader_.bytes() +
+         runs_.size() * sizeof(Run));
 }
 
 CachedSegment::~CachedSegment() {
   budget_.used -= bytes_;
-  if (positions_) budget_.inverted_tokens -= reader_.header().size.tokens;
+  for (const Cache cache : kCaches) {
+    if (has(cache)) budget_.tokens_with[cache] -= reader_.header().size.tokens;
+  }
 }
 
 DocumentRef CachedSegment::ref(DocId document) const {
@@ -43,7 +45,7 @@ std::string CachedSegment::name(DocId document, DocumentNamer& namer) {
   if (document < names_.size()) return std::string(names_[document]);
   const auto read = [&](DocId id) { return namer.name(reader_.name(id), ref(id).run.input); };
   const std::size_t documents = reader_.documents().size();
-  if (++names_read_ == documents / kNamesPerLookUp) {
+  if (names_read_++ == documents / kNamesPerLookUp + 1) {
     while (names_.size() < documents && names_.bytes.size() < kMostNameBytes) {
       const std::string next = read(names_.size());
       if (!try_to_charge(2 * (next.size() + sizeof(std::uint32_t)))) break;
@@ -67,8 +69,8 @@ SegmentTerm& CachedSegment::term(const std::string& spelling, const Weigher& wei
     term.id = place.id;
     term.counts = found->counts;
     if (place.posting_bytes != 0) {
-      term.postings.emplace(resident_ ? resident_->postings(place) : reader_.packed_postings(place),
-                            term.counts.documents, reader_.documents(), weigher, &arena);
+      term.postings.emplace(packed_postings(place), term.counts.documents, reader_.documents(),
+                            weigher, &arena);
     }
   }
   charge(arena.bytes() - bytes_before);
@@ -87,26 +89,38 @@ const TermsById& CachedSegment::spellings() {
   return *spellings_;
 }
 
-void CachedSegment::count_reads(std::uint64_t documents) {
-  documents_read_ += documents;
-  budget_.documents_read += documents;
+std::string_view CachedSegment::packed_entries(DocId document) {
+  const std::uint32_t size = reader_.documents()[document].stream_bytes;
+  if (loaded_stream_) return loaded_stream_->read(reader_.stream_offset(document), size);
+  lose(Cache::kStream, kTimePerSeek + size / 2);
+  return reader_.packed_entries(document, document + 1);
 }
 
 Positions* CachedSegment::positions() {
-  if (documents_read_ * kInversionsPerRead > reader_.documents().size()) invert();
+  make_if_repaid(Cache::kPositions);
+  make_if_repaid(Cache::kStream);
   return positions_ ? &*positions_ : nullptr;
 }
 
-void CachedSegment::invert() {
-  if (positions_ || !try_to_charge(Positions::bytes_for(reader_.header()))) return;
-  positions_.emplace(reader_);
-  budget_.inverted_tokens += reader_.header().size.tokens;
+void CachedSegment::make(Cache cache) {
+  if (has(cache)) return;
+  switch (cache) {
+    case Cache::kTerms:
+      load_terms();
+      break;
+    case Cache::kStream:
+      load_stream();
+      break;
+    case Cache::kPositions:
+      invert();
+      break;
+  }
+  if (has(cache)) budget_.tokens_with[cache] += reader_.header().size.tokens;
 }
 
 void CachedSegment::trim() {
   if (!budget_.is_exceeded()) return;
-  bytes_ -= terms_->arena.bytes();
-  budget_.used -= terms_->arena.bytes();
+  refund(terms_->arena.bytes());
   terms_ = std::make_unique<Terms>();
 }
 
@@ -116,25 +130,72 @@ void CachedSegment::rest() {
 }
 
 std::optional<StoredTerm> CachedSegment::look_up(const std::string& spelling) {
-  const SegmentHeader& header = reader_.header();
-  const std::uint64_t estimate = ResidentTerms::bytes_for(header);
-  if (!resident_ && look_ups_++ > header.terms / kTermsPerLookUp && try_to_charge(estimate)) {
-    charge(std::max(resident_.emplace(reader_).bytes(), estimate) - estimate);
-  }
+  make_if_repaid(Cache::kTerms);
   std::optional<StoredTerm> found;
-  if (resident_) {
-    found = resident_->find(spelling);
+  if (loaded_terms_) {
+    found = loaded_terms_->find(spelling);
   } else {
+    lose(Cache::kTerms, kTimePerSeek);
     if (!dictionary_) dictionary_.emplace(reader_.terms(), Access::kLookUp);
     if (dictionary_->find(spelling)) found = {dictionary_->place(), dictionary_->counts()};
   }
-  if (found && found->place.id >= kFirstTerm + header.terms) throw MalformedData();
+  if (found && found->place.id >= kFirstTerm + reader_.header().terms) throw MalformedData();
   return found;
 }
 
-// Some of the budget is left to the terms, whose growth would otherwise evict the whole segment.
+std::string_view CachedSegment::packed_postings(const TermPlace& place) {
+  if (loaded_postings_) return loaded_postings_->read(place.posting_offset, place.posting_bytes);
+  lose(Cache::kTerms, kTimePerSeek);
+  return reader_.packed_postings(place);
+}
+
+bool CachedSegment::has(Cache cache) const {
+  return PerCache<bool>{
+      {loaded_terms_.has_value(), loaded_stream_.has_value(), positions_.has_value()}}[cache];
+}
+
+void CachedSegment::lose(Cache cache, std::uint64_t time) {
+  time_lost_[cache] += time;
+  budget_.time_lost[cache] += time;
+}
+
+void CachedSegment::make_if_repaid(Cache cache) {
+  if (time_lost_[cache] > time_to_make(cache, 1, reader_.header().size.tokens)) make(cache);
+}
+
+// Postings take about half a byte for each word of ordinary text.
+void CachedSegment::load_terms() {
+  const SegmentHeader& header = reader_.header();
+  const std::uint64_t estimate =
+      LoadedTerms::bytes_for(header.terms) + LoadedValues::bytes_for(header.size.length);
+  if (!try_to_charge(estimate)) return;
+  LoadedValues postings = load_blob(reader_.posting_pages(), header.size.length / 2);
+  charge(loaded_terms_.emplace(reader_.terms()).bytes());
+  charge(loaded_postings_.emplace(std::move(postings)).bytes());
+  refund(estimate);
+}
+
+// With positions, only a rare phrase is still sought in the stream.
+void CachedSegment::load_stream() {
+  const std::uint64_t size = reader_.stream_offset(reader_.documents().size());
+  if (positions_ || !try_to_charge(LoadedValues::bytes_for(size))) return;
+  if (loaded_stream_.emplace(load_blob(reader_.stream_pages(), size)).size() != size) {
+    throw MalformedData();
+  }
+}
+
+void CachedSegment::invert() {
+  const std::uint64_t bytes = Positions::bytes_for(reader_.header());
+  const std::uint64_t freed = loaded_stream_ ? loaded_stream_->bytes() : 0;
+  if (!try_to_charge(bytes - std::min(bytes, freed))) return;
+  refund(freed - std::min(bytes, freed));
+  if (loaded_stream_) budget_.tokens_with[Cache::kStream] -= reader_.header().size.tokens;
+  loaded_stream_.reset();
+  positions_.emplace(reader_);
+}
+
 bool CachedSegment::try_to_charge(std::uint64_t bytes) {
-  if (budget_.used + bytes > budget_.limit / 4 * 3) return false;
+  if (!budget_.has_room_for(bytes)) return false;
   charge(bytes);
   return true;
 }
@@ -142,6 +203,11 @@ bool CachedSegment::try_to_charge(std::uint64_t bytes) {
 void CachedSegment::charge(std::uint64_t bytes) {
   bytes_ += bytes;
   budget_.used += bytes;
+}
+
+void CachedSegment::refund(std::uint64_t bytes) {
+  bytes_ -= bytes;
+  budget_.used -= bytes;
 }
 
 }  // namespace gpuidx

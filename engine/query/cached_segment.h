@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,24 +9,15 @@
 #include <vector>
 
 #include "engine/query/arena.h"
+#include "engine/query/cache_budget.h"
 #include "engine/query/document_namer.h"
 #include "engine/query/document_ref.h"
+#include "engine/query/loaded_table.h"
 #include "engine/query/positions.h"
-#include "engine/query/resident_terms.h"
 #include "engine/query/weighted_list.h"
 #include "storage/segment_reader.h"
 
 namespace gpuidx {
-
-// The memory that the segments of one open index share, and what they have done with it.
-struct CacheBudget {
-  const std::uint64_t limit;
-  std::atomic<std::uint64_t> used = 0;
-  std::atomic<std::uint64_t> documents_read = 0;   // for want of positions
-  std::atomic<std::uint64_t> inverted_tokens = 0;  // of the segments that hold their positions
-
-  bool is_exceeded() const { return used > limit; }
-};
 
 struct SegmentTerm {
   TermId id = kLineEnd;
@@ -35,14 +25,10 @@ struct SegmentTerm {
   std::optional<WeightedList> postings;  // empty then, and for a stop word
 };
 
-// A segment with whatever queries have needed of it so far. Once reading its terms, its names or
-// its documents one by one has cost about as much as taking them all into memory would, that is
-// done, if there is room. For one thread at a time, and of no use after an exception.
+// A segment with whatever queries have needed of it so far. For one thread at a time, and of no use
+// after an exception.
 class CachedSegment {
  public:
-  // Fetching and searching one document takes about as long as inverting this many.
-  static constexpr std::uint64_t kInversionsPerRead = 3;
-
   CachedSegment(const Table& segments, const SegmentEntry& entry, std::uint32_t number,
                 CacheBudget& budget);
   CachedSegment(const CachedSegment&) = delete;
@@ -61,12 +47,18 @@ class CachedSegment {
   TermId id_of(const std::string& spelling);
   const TermsById& spellings();
 
-  // Says that so many documents were searched for a phrase.
-  void count_reads(std::uint64_t documents);
+  // A document's stream as it is stored. It lasts until the next call, or until a cache is made.
+  std::string_view packed_entries(DocId document);
 
-  // Null until enough have been, and then unless there is room.
+  // Says that a phrase was sought in the stream for so many nanoseconds.
+  void miss_positions(std::uint64_t time) { lose(Cache::kPositions, time); }
+
+  // Null until they have been missed for long enough, and then unless there is room.
   Positions* positions();
-  void invert();
+
+  // Does nothing if the segment has it, or if there is no room.
+  void make(Cache cache);
+  bool has(Cache cache) const;
 
   // Forgets the terms if the budget is exceeded.
   void trim();
@@ -81,20 +73,28 @@ class CachedSegment {
   };
 
   std::optional<StoredTerm> look_up(const std::string& spelling);
+  std::string_view packed_postings(const TermPlace& place);
+  void lose(Cache cache, std::uint64_t time);
+  void make_if_repaid(Cache cache);
+  void load_terms();
+  void load_stream();
+  void invert();
   bool try_to_charge(std::uint64_t bytes);
   void charge(std::uint64_t bytes);
+  void refund(std::uint64_t bytes);
 
   std::unique_ptr<Terms> terms_ = std::make_unique<Terms>();
   SegmentReader reader_;
   std::uint32_t number_;
   CacheBudget& budget_;
   std::uint64_t bytes_ = 0;
-  std::uint64_t look_ups_ = 0;
   std::uint64_t names_read_ = 0;
-  std::uint64_t documents_read_ = 0;
+  PerCache<std::uint64_t> time_lost_;
   std::vector<Run> runs_;  // by their first document
   std::optional<TermCursor> dictionary_;
-  std::optional<ResidentTerms> resident_;
+  std::optional<LoadedTerms> loaded_terms_;
+  std::optional<LoadedValues> loaded_postings_;  // with those
+  std::optional<LoadedValues> loaded_stream_;
   std::optional<TermsById> spellings_;
   StringList names_;  // of the first documents
   std::optional<Positions> positions_;

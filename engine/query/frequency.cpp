@@ -94,7 +94,7 @@ std::vector<Frequency> QueryCounter::count() {
 
 std::vector<Frequency> QueryCounter::count_phrases() {
   if (query_of_.empty()) return {};
-  index_.prepare_for_phrases();
+  index_.make_caches();
   const bool is_sifted = set_.phrases.symbols.size() <= PairSieve::kMostPairs;
   const double scan_time =
       (is_sifted ? kSiftPerToken : kWalkPerToken) * static_cast<double>(index_.size().tokens);

@@ -1,7 +1,7 @@
 #include "engine/query/open_index.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -16,12 +16,13 @@ constexpr std::uint32_t kSegmentsKeptOpen = 64;
 constexpr std::uint64_t kBytesPerCachedCount = 400;  // with the longest term
 constexpr std::uint64_t kCountsShare = 8;
 constexpr std::uint64_t kMostCachedCounts = 8'000'000;  // within a StringSet's limit
-constexpr std::uint64_t kTermsReadPerLookUp = 32;
+constexpr std::uint64_t kTimeToLoadTerm = 5;
 
 // In nanoseconds, for each document that may hold a phrase, from bench/phrases.py.
 constexpr double kTimePerRead = 3'000;
-constexpr double kTimePerToken = 3;
-constexpr double kTimePerInvertedDocument = 50;
+constexpr double kTimePerTokenRead = 1;
+constexpr double kTimePerLoadedToken = 0.3;
+constexpr double kTimePerCandidate = 50;
 
 // A visit's documents, postings and dictionary, roughly.
 std::uint64_t bytes_to_visit(const SegmentEntry& entry) {
@@ -40,7 +41,6 @@ OpenIndex::OpenIndex(Snapshot snapshot, const Resources& resources, std::uint64_
 
 TermCounts OpenIndex::counts(std::string_view term) {
   if (const auto known = counted_.find(term)) return counts_[*known];
-  if (has_all_counts_) return {};
   const std::uint64_t room =
       std::min(budget_.limit / kCountsShare / kBytesPerCachedCount, kMostCachedCounts);
   if (counts_.size() > room) {
@@ -48,34 +48,49 @@ TermCounts OpenIndex::counts(std::string_view term) {
     counted_ = {};
     counts_ = {};
   }
-  const TermCounts counts = totals_.look_up(term);
-  keep_count(term, counts);
-
-  // Once the look-ups have cost as much as reading every term would, that is done.
-  std::uint64_t terms = 0;
-  for (const Tier& tier : snapshot_.commit().tiers) terms += tier.terms;
-  if (counts_.size() * kTermsReadPerLookUp > terms && counts_.size() + terms <= room) {
-    for (bool more = totals_.seek(""); more; more = totals_.next()) {
-      keep_count(totals_.term(), totals_.counts());
-    }
-    has_all_counts_ = true;
-  }
+  const TermCounts counts = look_up(term);
+  counted_.add(term);
+  counts_.push_back(counts);
+  budget_.used += kBytesPerCachedCount;
   return counts;
 }
 
-void OpenIndex::keep_count(std::string_view term, const TermCounts& counts) {
-  if (counted_.add(term) < counts_.size()) return;
-  counts_.push_back(counts);
-  budget_.used += kBytesPerCachedCount;
+TermCounts OpenIndex::look_up(std::string_view term) {
+  if (loaded_totals_.empty()) load_totals_if_repaid();
+  if (loaded_totals_.empty()) {
+    seeks_in_totals_ += snapshot_.commit().tiers.size();
+    return totals_.look_up(term);
+  }
+  TermCounts sum;
+  for (const LoadedTerms& tier : loaded_totals_) {
+    if (const std::optional<StoredTerm> found = tier.find(term)) sum += found->counts;
+  }
+  return sum;
 }
 
-void OpenIndex::prepare_for_phrases() {
-  // Sooner than a segment would by itself, since the threads share the work.
-  if (2 * budget_.documents_read * CachedSegment::kInversionsPerRead <= size().documents) return;
-  budget_.documents_read = 0;
-  run_in_parallel(segments().size(), segment_threads(), [&](std::size_t number) {
-    if (cached_[number]) visit(number, &CachedSegment::invert);
-  });
+void OpenIndex::load_totals_if_repaid() {
+  const std::vector<Tier>& tiers = snapshot_.commit().tiers;
+  std::uint64_t terms = 0;
+  for (const Tier& tier : tiers) terms += tier.terms;
+  const std::uint64_t time = time_to_make(Cache::kTerms, tiers.size(), 0) + terms * kTimeToLoadTerm;
+  if (seeks_in_totals_ * kTimePerSeek <= time) return;
+  if (!budget_.has_room_for(terms * kBytesPerCachedCount)) return;
+  std::vector<LoadedTerms> loaded;
+  for (const TermTable& tier : snapshot_.totals())
+    budget_.used += loaded.emplace_back(tier).bytes();
+  loaded_totals_ = std::move(loaded);
+}
+
+void OpenIndex::make_caches() {
+  for (const Cache cache : kCaches) {
+    // Sooner than a segment would by itself, since the threads share the work.
+    const std::uint64_t time = time_to_make(cache, segments().size(), size().tokens) / 2;
+    if (budget_.time_lost[cache] <= time) continue;
+    budget_.time_lost[cache] = 0;
+    run_in_parallel(segments().size(), segment_threads(), [&](std::size_t number) {
+      if (cached_[number]) visit(number, [=](CachedSegment& segment) { segment.make(cache); });
+    });
+  }
 }
 
 double OpenIndex::time_to_find(const Phrase& phrase) {
@@ -85,18 +100,26 @@ double OpenIndex::time_to_find(const Phrase& phrase) {
     if (!analyzer_.is_stop_word(term)) candidates = std::min(candidates, counts(term).documents);
   }
   const auto tokens = static_cast<double>(size().tokens);
-  const double reading =
-      kTimePerRead + kTimePerToken * tokens / static_cast<double>(size().documents);
-  const double inverted = static_cast<double>(budget_.inverted_tokens) / tokens;
-  return static_cast<double>(candidates) * std::lerp(reading, kTimePerInvertedDocument, inverted);
+  const double length = tokens / static_cast<double>(size().documents);
+  const double loaded = static_cast<double>(budget_.tokens_with[Cache::kStream]) / tokens;
+  const double inverted = static_cast<double>(budget_.tokens_with[Cache::kPositions]) / tokens;
+  const double time = kTimePerCandidate + loaded * kTimePerLoadedToken * length +
+                      (1 - loaded - inverted) * (kTimePerRead + kTimePerTokenRead * length);
+  return static_cast<double>(candidates) * time;
 }
 
 std::span<const SegmentEntry> OpenIndex::segments() {
-  if (!entries_) {
-    entries_ = snapshot_.segments();
-    cached_.resize(entries_->size());
+  if (entries_) return *entries_;
+  std::vector<SegmentEntry> entries = snapshot_.segments();
+  cached_.resize(entries.size());
+  unvisited_files_.resize(entries.size());
+  if (entries.size() > kSegmentsKeptOpen) {
+    std::map<SegmentId, TableFile> files = snapshot_.segment_files();
+    for (std::size_t i = kSegmentsKeptOpen; i < entries.size(); ++i) {
+      unvisited_files_[i] = std::move(files[entries[i].id].path);
+    }
   }
-  return *entries_;
+  return entries_.emplace(std::move(entries));
 }
 
 unsigned OpenIndex::segment_threads() {
@@ -110,9 +133,16 @@ unsigned OpenIndex::segment_threads() {
 
 // Queries sweep the segments, so the one just visited is the last to be needed again. It is the one
 // to go when memory is short.
+//
+// Most processes sweep only once, so of many segments nothing is kept from the first visit. That
+// goes straight to the file, which takes half the time of opening it through the database.
 void OpenIndex::visit(std::uint32_t segment, const std::function<void(CachedSegment&)>& visitor) {
   const SegmentEntry& entry = segments()[segment];
-  std::unique_ptr<CachedSegment> cached = std::move(cached_.at(segment));
+  if (const std::string path = std::exchange(unvisited_files_.at(segment), {}); !path.empty()) {
+    CachedSegment passing(Table::open_file(path), entry, segment, budget_);
+    return visitor(passing);
+  }
+  std::unique_ptr<CachedSegment> cached = std::move(cached_[segment]);
   if (!cached) {
     cached = std::make_unique<CachedSegment>(snapshot_.segment_table(), entry, segment, budget_);
   }

@@ -43,9 +43,9 @@ class OpenIndex {
   // Zeros for a term that does not occur.
   TermCounts counts(std::string_view term);
 
-  // To call before phrases are looked up. Once earlier ones have repaid it, it inverts as many
-  // segments as fit, on all the threads; left alone, each would do so in some query of its own.
-  void prepare_for_phrases();
+  // To call before the segments are searched. It makes the caches that earlier queries have repaid,
+  // on all the threads; left alone, each segment would do so in some query of its own.
+  void make_caches();
 
   // A rough guess at the nanoseconds that one core takes to look the phrase up in every segment.
   double time_to_find(const Phrase& phrase);
@@ -73,20 +73,23 @@ class OpenIndex {
  private:
   static constexpr double kTimeThatRepaysThreads = 2e6;
 
-  void keep_count(std::string_view term, const TermCounts& counts);
+  TermCounts look_up(std::string_view term);
+  void load_totals_if_repaid();
 
   Snapshot snapshot_;
   Resources resources_;
   Analyzer analyzer_;
   MergedTerms totals_;
+  std::uint64_t seeks_in_totals_ = 0;
+  std::vector<LoadedTerms> loaded_totals_;
   StringSet counted_;
   std::vector<TermCounts> counts_;  // of each of those
-  bool has_all_counts_ = false;
   DocumentNamer namer_;
   CacheBudget budget_;
   std::optional<std::vector<SegmentEntry>> entries_;
   unsigned segment_threads_ = 0;
   std::vector<std::unique_ptr<CachedSegment>> cached_;
+  std::vector<std::string> unvisited_files_;  // of the segments that are not kept open
 };
 
 }  // namespace gpuidx

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <queue>
+#include <ranges>
 #include <utility>
+
+#include "kernels/common/stream_reader.h"
+#include "kernels/cpu/packed_pairs.h"
 
 namespace gpuidx {
 namespace {
@@ -57,27 +62,67 @@ std::vector<Candidate> every_document(const SegmentReader& segment) {
   return candidates;
 }
 
+// Counts a phrase in the documents of a segment.
+class StreamSearch {
+ public:
+  StreamSearch(CachedSegment& segment, std::vector<TermId> ids) : segment_(segment) {
+    // The higher an id, the rarer its term.
+    const auto rarity = [](auto pair) { return std::uint64_t{pair.first} * pair.second; };
+    rarest_pair_ = std::ranges::max(
+        ids | std::views::pairwise_transform([](TermId a, TermId b) { return EntryPair(a, b); }),
+        {}, rarity);
+    if (ids.size() > 2) matcher_.emplace(std::move(ids));
+  }
+
+  // The nanoseconds that this has taken, but for reading the file.
+  std::uint64_t time() const { return time_; }
+
+  // Only a document that holds the rarest pair of a longer phrase is unpacked.
+  std::uint32_t matches_in(DocId document) {
+    SegmentReader& reader = segment_.reader();
+    const std::uint32_t entries = reader.documents()[document].entries;
+    const std::string_view packed = segment_.packed_entries(document);
+    const std::uint32_t pairs =
+        count_packed_pairs(packed, entries, rarest_pair_.first, rarest_pair_.second);
+    time_ += kTimePerDocument + entries / kEntriesSiftedPerNanosecond + kTimePerPair * pairs;
+    if (pairs == 0 || !matcher_) return pairs;
+    time_ += kTimePerUnpackedEntry * entries;
+    std::uint32_t matches = 0;
+    matcher_->for_each_match(reader.unpack_entries(document, packed),
+                             [&](std::size_t) { ++matches; });
+    return matches;
+  }
+
+ private:
+  static constexpr std::uint64_t kTimePerDocument = 100;
+  static constexpr std::uint64_t kEntriesSiftedPerNanosecond = 6;
+  static constexpr std::uint64_t kTimePerPair = 10;
+  static constexpr std::uint64_t kTimePerUnpackedEntry = 2;
+
+  CachedSegment& segment_;
+  EntryPair rarest_pair_;
+  std::optional<PhraseMatcher> matcher_;
+  std::uint64_t time_ = 0;
+};
+
 // If only the `best` are wanted, the candidates are read by falling bound until none can join them.
-std::vector<Posting> read_candidates(CachedSegment& segment, const PhraseMatcher& matcher,
+std::vector<Posting> read_candidates(CachedSegment& segment, std::vector<TermId> ids,
                                      std::vector<Candidate> candidates, const Weigher& weigher,
                                      std::size_t best) {
   const auto promise = [](const Candidate& c) { return std::pair(-c.bound, c.document); };
-  if (best != 0) std::ranges::sort(candidates, {}, promise);
-  SegmentReader& reader = segment.reader();
+  if (best != 0 && candidates.size() > best) std::ranges::sort(candidates, {}, promise);
+  StreamSearch search(segment, std::move(ids));
   std::vector<Posting> postings;
   std::priority_queue<float, std::vector<float>, std::greater<>> best_weights;
-  std::uint64_t reads = 0;
   for (const auto [document, bound] : candidates) {
     if (best != 0 && best_weights.size() == best && bound < kSafeShare * best_weights.top()) break;
-    ++reads;
-    std::uint32_t matches = 0;
-    matcher.for_each_match(reader.entries(document), [&](std::size_t) { ++matches; });
+    const std::uint32_t matches = search.matches_in(document);
     if (matches == 0) continue;
     postings.push_back({document, matches});
-    best_weights.push(weigher(matches, reader.documents()[document].length));
+    best_weights.push(weigher(matches, segment.reader().documents()[document].length));
     if (best_weights.size() > best) best_weights.pop();
   }
-  segment.count_reads(reads);
+  segment.miss_positions(search.time());
   std::ranges::sort(postings, {}, &Posting::document);
   return postings;
 }
@@ -110,8 +155,7 @@ std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
   std::vector<Candidate> candidates = lists.empty()
                                           ? every_document(segment.reader())
                                           : candidates_in(std::move(lists), cutoff.least_weight);
-  return read_candidates(segment, PhraseMatcher(std::move(ids)), std::move(candidates), weigher,
-                         cutoff.best);
+  return read_candidates(segment, std::move(ids), std::move(candidates), weigher, cutoff.best);
 }
 
 }  // namespace gpuidx

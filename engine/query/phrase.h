@@ -48,7 +48,8 @@ struct PhraseCutoff {
   std::size_t best = 0;    // unless this is 0, those that this many others outweigh
 };
 
-// The documents that hold the phrase, each with how often. It may leave out those that are cut off.
+// The documents that hold a phrase of two or more terms, each with how often. It may leave out
+// those that are cut off.
 std::vector<Posting> find_phrase(CachedSegment& segment, const Phrase& phrase,
                                  const Weigher& weigher, const PhraseCutoff& cutoff = {});
 

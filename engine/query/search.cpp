@@ -63,11 +63,10 @@ Plan make_plan(OpenIndex& index, const Query& query, const Bm25& bm25) {
 
 // Returns the threads that the plans repay.
 unsigned prepare_for(OpenIndex& index, std::span<const Plan> plans) {
+  index.make_caches();
   double time = kTimePerVisit * static_cast<double>(index.segments().size() * plans.size());
   for (const BoostedClause& boosted : plans | std::views::join) {
-    if (boosted.clause->terms.size() == 1) continue;
-    index.prepare_for_phrases();
-    time += index.time_to_find(boosted.clause->terms);
+    if (boosted.clause->terms.size() > 1) time += index.time_to_find(boosted.clause->terms);
   }
   return index.threads_for(time);
 }

@@ -14,6 +14,8 @@
 
 namespace gpuidx {
 
+using EntryPair = std::pair<TermId, TermId>;
+
 // All that a byte of size classes says of its two entries.
 struct ClassPair {
   TermId first_base;
@@ -22,6 +24,14 @@ struct ClassPair {
   std::uint32_t second_mask;
   std::uint32_t first_width;
   std::uint32_t width;  // of both
+
+  // The entries whose offsets begin at this bit.
+  EntryPair unpack(const char* offsets, std::size_t bit) const {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, offsets + bit / 8, sizeof bits);
+    bits >>= bit % 8;
+    return {first_base + (bits & first_mask), second_base + (bits >> first_width & second_mask)};
+  }
 };
 
 inline constexpr auto kClassPairs = [] {
@@ -49,12 +59,8 @@ inline TermId unpack_stream_block(ByteReader& in, std::span<TermId> entries) {
   const auto next_pair = [&](char both_classes) {
     const ClassPair& pair = kClassPairs[static_cast<std::uint8_t>(both_classes)];
     if (bit / 8 > offsets.size()) throw MalformedData();
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, offsets.data() + bit / 8, sizeof bits);
-    bits >>= bit % 8;
+    const auto [first, second] = pair.unpack(offsets.data(), bit);
     bit += pair.width;
-    const TermId first = pair.first_base + (bits & pair.first_mask);
-    const TermId second = pair.second_base + (bits >> pair.first_width & pair.second_mask);
     largest = std::max(largest, std::max(first, second));
     return std::pair(first, second);
   };

@@ -9,6 +9,7 @@ add_library(gpuidx_cpu STATIC
   cpu_word2vec.cpp
   gis_steps.cpp
   key_table.cpp
+  packed_pairs.cpp
   pair_sieve.cpp
   phrase_compiler.cpp
   phrase_scanner.cpp

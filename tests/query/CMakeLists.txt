@@ -1,6 +1,6 @@
 gpuidx_add_test(query_test
-  SOURCES answers_test.cpp commands_test.cpp sample.cpp search_command_test.cpp
-  LIBRARIES gpuidx_engine gpuidx_reference gpuidx_test_support)
+  SOURCES answers_test.cpp caches_test.cpp commands_test.cpp sample.cpp search_command_test.cpp
+  LIBRARIES gpuidx_train gpuidx_reference gpuidx_test_support gpuidx_cpu hwy::hwy)
 add_dependencies(query_test gpuidx)
 
 # The phrase scanners' suite joins the other kernels', on the real devices and on the emulator.

@@ -147,7 +147,7 @@ TEST(Search, PrunedEqualsExhaustiveBitForBitOnAnySegments) {
 
 bool has_positions(OpenIndex& index) {
   bool has = false;
-  index.visit(0, [&](CachedSegment& segment) { has = segment.positions() != nullptr; });
+  index.visit(0, [&](CachedSegment& segment) { has = segment.has(Cache::kPositions); });
   return has;
 }
 
@@ -187,15 +187,17 @@ TEST(Frequencies, EqualBruteForceByEveryMethod) {
   }
 }
 
-TEST(Frequencies, OneQueryInvertsNothingButTheNextMay) {
+TEST(Frequencies, OneQueryInvertsNothingButManyDo) {
   OpenIndex index = open(sample().indexes[2], kAmpleMemory, 3);
   const Occurrences expected = sample().find({"the", "the"});
   const double cold_time = index.time_to_find({"the", "the"});
-  for (int asked = 0; asked < 2; ++asked) {
+  for (int asked = 0; asked < 20; ++asked) {
     const std::vector<Frequency> found = frequencies(index, std::vector<std::string>{"the the"});
     EXPECT_EQ(found[0].counts, (TermCounts{expected.count, expected.documents.size()}));
-    EXPECT_EQ(index.time_to_find({"the", "the"}) < cold_time, asked == 1);
+    EXPECT_TRUE(asked > 0 || index.time_to_find({"the", "the"}) == cold_time);
   }
+  EXPECT_TRUE(has_positions(index));
+  EXPECT_LT(index.time_to_find({"the", "the"}), cold_time);
 }
 
 TEST(Frequencies, ALongListTakesOnePassAndAFewPhrasesNone) {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -170,7 +171,7 @@ class Index:
         hits, caution = self._native.search(query, options)
         if caution:
             warnings.warn(caution, QueryWarning, stacklevel=2)
-        return list(map(Hit._make, hits))
+        return list(map(tuple.__new__, repeat(Hit), hits))
 
     def compare(
         self,
