@@ -50,7 +50,8 @@ SparseMatrix<std::int32_t> Index::document_terms(const WordChoice& words,
 
 TokenIds Index::tokens(const WordChoice& words, const TokenIdOptions& options) const {
   const std::uint64_t memory = resources().working_memory();
-  return {snapshot(), number_words(snapshot(), words, memory), options, memory / 2};
+  return {snapshot(), number_words(snapshot(), words, memory), options, memory / 2,
+          resources().thread_count()};
 }
 
 SparseMatrix<double> Index::cooccurrence(const CorpusOptions& corpus, CooccurrenceWindow window,

@@ -54,14 +54,20 @@ class Shortlist {
     for (const Entry& entry : entries) order[next[bin_of(entry)]++] = &entry;
     std::ranges::stable_sort(std::span(order).first(next[0]), std::greater(),
                              [](const Entry* entry) { return entry->counts.count; });
-    for (const Entry* entry : order) {
-      if (!visit(term_of(*entry), entry->counts)) return;
+    const auto ahead_of = [&](std::size_t i, std::size_t steps) {
+      return order[std::min(i + steps, order.size() - 1)];
+    };
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      __builtin_prefetch(ahead_of(i, 2 * kPrefetched));
+      __builtin_prefetch(&terms_[ahead_of(i, kPrefetched)->offset]);
+      if (!visit(term_of(*order[i]), order[i]->counts)) return;
     }
   }
 
  private:
   static constexpr std::uint64_t kFewTerms = 256;
   static constexpr std::uint64_t kCommon = 255;
+  static constexpr std::size_t kPrefetched = 8;
 
   struct Entry {
     TermCounts counts;

@@ -10,12 +10,12 @@
 #include "engine/query/runs.h"
 #include "engine/train/corpus_part.h"
 #include "engine/train/raw_bytes.h"
+#include "engine/train/word_map.h"
 #include "kernels/common/parallel.h"
 
 namespace gpuidx {
 namespace {
 
-constexpr WordId kLeftOut = kBoundary - 1;
 constexpr std::size_t kPageEntries = std::size_t{1} << 15;
 // For an open segment, its words' ids and a document.
 constexpr std::uint64_t kBytesPerReadingThread = std::uint64_t{32} << 20;
@@ -57,12 +57,15 @@ class StreamWriter {
  public:
   explicit StreamWriter(Spool& stream) : stream_(stream), page_(kPageEntries) {}
 
-  SpooledRun add_run(SegmentReader& segment, const Run& run, const std::vector<WordId>& word_of) {
-    constexpr TermId kOnlyId = 0;
+  SpooledRun add_run(SegmentReader& segment, const Run& run, const WordMap& words) {
     const std::uint64_t first = stream_.size() / sizeof(WordId);
     for (const DocId document : documents_in(run)) {
-      add(segment.entries(document), word_of.data());
-      add({&kOnlyId, 1}, &kBoundary);
+      for (std::span entries = segment.entries(document); !entries.empty();) {
+        const std::size_t count = std::min(entries.size(), kPageEntries - size_);
+        keep(words.translate(entries.first(count), &page_[size_]));
+        entries = entries.subspan(count);
+      }
+      keep({&kBoundary, 1});
     }
     flush();
     return {run.start, &stream_, first, std::exchange(totals_, {})};
@@ -77,24 +80,19 @@ class StreamWriter {
     totals_.append({entries.size(), entries.size() - std::ranges::count(entries, kBoundary), hash});
   }
 
-  // Whether an entry is kept is too random to branch on.
-  void add(std::span<const TermId> entries, const WordId* word_of) {
-    while (!entries.empty()) {
-      const std::size_t count = std::min(entries.size(), kPageEntries - size_);
-      WordId* out = page_.data() + size_;
-      unsigned is_open = is_open_;
-      for (const TermId id : entries.first(count)) {
-        const WordId word = word_of[id];
-        const unsigned is_word = word < kLeftOut;
-        *out = word;
-        out += is_word | (is_open & (word == kBoundary));
-        is_open = is_word | (is_open & (word == kLeftOut));
-      }
-      is_open_ = is_open;
-      size_ = out - page_.data();
-      entries = entries.subspan(count);
-      if (size_ == kPageEntries) flush();
+  // Appends the entries, which may lie at the page's end already, but no boundary after another.
+  void keep(std::span<const WordId> entries) {
+    WordId* out = &page_[size_];
+    unsigned is_open = is_open_;
+    for (const WordId entry : entries) {
+      const unsigned is_word = entry != kBoundary;
+      *out = entry;
+      out += is_word | is_open;
+      is_open = is_word;
     }
+    is_open_ = is_open;
+    size_ = out - page_.data();
+    if (size_ == kPageEntries) flush();
   }
 
   Spool& stream_;
@@ -117,17 +115,17 @@ Corpus::Corpus(const Snapshot& index, const Vocabulary& vocabulary, Boundary bou
       1, std::min<std::uint64_t>({threads, segments.size(), memory / 2 / kBytesPerReadingThread}));
   for (unsigned i = 0; i < threads; ++i) spools_.emplace_back(folder, memory / 2 / threads);
 
+  const MarkerIds markers{unknown,
+                          boundary == Boundary::kLine ? std::optional(kBoundary) : std::nullopt};
   std::vector<std::vector<SpooledRun>> runs_of(segments.size());
   std::atomic<std::size_t> next = 0;
   run_in_parallel(threads, threads, [&](std::size_t thread) {
     StreamWriter writer(spools_[thread]);
     for (std::size_t i = next++; i < segments.size(); i = next++) {
       SegmentReader segment(index.segment_table(), segments[i], Access::kScan);
-      std::vector<WordId> word_of =
-          vocabulary.map_segment(segment.terms(), unknown.value_or(kLeftOut));
-      word_of[kLineEnd] = boundary == Boundary::kLine ? kBoundary : kLeftOut;
+      const WordMap words(vocabulary, segment.terms(), markers);
       for (const Run& run : segment.runs()) {
-        runs_of[i].push_back(writer.add_run(segment, part.clip(run), word_of));
+        runs_of[i].push_back(writer.add_run(segment, part.clip(run), words));
       }
     }
   });

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "engine/query/runs.h"
+#include "engine/train/word_map.h"
 #include "kernels/common/parallel.h"
 #include "kernels/cpu/row_accumulator.h"
 
@@ -21,9 +22,7 @@ struct SegmentRows {
 };
 
 CountMatrix count_segment(SegmentReader& segment, const Vocabulary& vocabulary) {
-  // What is not a word is counted in one more column, which spares a branch for each token.
-  const WordId other = vocabulary.size();
-  const std::vector<WordId> word_of = vocabulary.map_segment(segment.terms(), other);
+  const WordMap map(vocabulary, segment.terms(), {});
   CountMatrix matrix;
   std::size_t size = 0;
   const CellSink keep = [&](std::span<const Cell> cells) {
@@ -32,18 +31,16 @@ CountMatrix count_segment(SegmentReader& segment, const Vocabulary& vocabulary) 
     std::size_t next = size;
     for (const Cell& cell : cells) {
       columns[next] = static_cast<std::int32_t>(cell.column);
-      values[next] = static_cast<std::int32_t>(cell.sum);
-      next += cell.column != other;
+      values[next++] = static_cast<std::int32_t>(cell.sum);
     }
     size = next;
   };
-  RowAccumulator accumulator(other + 1);
+  RowAccumulator accumulator(vocabulary.size());
   std::vector<WordId> words;
   for (DocId document = 0; document < segment.documents().size(); ++document) {
     const std::span<const TermId> entries = segment.entries(document);
     words.resize(std::max(words.size(), entries.size()));
-    std::ranges::transform(entries, words.begin(), [&](TermId id) { return word_of[id]; });
-    accumulator.count_row(document, {words.data(), entries.size()}, keep);
+    accumulator.count_row(document, map.translate(entries, words.data()), keep);
     accumulator.flush(keep);
     matrix.row_starts.push_back(static_cast<std::int64_t>(size));
   }

@@ -20,13 +20,13 @@ struct TokenIdOptions {
   Shard shard;                               // of the documents
 };
 
-// An index's text as the ids of a vocabulary's words, in the order of the documents. It is read as
-// it is asked for, by one thread at a time.
+// An index's text as the ids of a vocabulary's words, in the order of the documents. It is unpacked
+// a little ahead of what is asked for. One thread at a time may read it.
 class GPUIDX_API TokenIds {
  public:
   // Throws FileError if the index has counts only.
   TokenIds(const Snapshot& index, Vocabulary vocabulary, const TokenIdOptions& options,
-           std::uint64_t memory);
+           std::uint64_t memory, unsigned threads = 1);
   TokenIds(TokenIds&&) noexcept;
   ~TokenIds();
 

@@ -8,6 +8,7 @@
 #include "engine/build/merge.h"
 #include "engine/query/frequency.h"
 #include "engine/query/loaded_table.h"
+#include "engine/train/token_ids.h"
 #include "kernels/cpu/packed_pairs.h"
 #include "storage/blob.h"
 #include "tests/query/sample.h"
@@ -132,6 +133,31 @@ TEST(Caches, ALoadedBlobHasItsPrefixsPagesAlone) {
     EXPECT_THROW(blob.read(1, blob.size()), MalformedData);
   }
   EXPECT_THROW(load_blob(table.within("A"), 0), MalformedData);
+}
+
+TEST(TokenIds, AreTheTextWhateverTheThreadsAndTheMemory) {
+  constexpr std::int32_t kUnknown = -1;
+  constexpr std::int32_t kEnd = -2;
+  const Snapshot index(Sample::large().indexes[2]);
+  TermFilter filter;
+  filter.max_size = 500;
+  const Vocabulary vocabulary(index, filter, 64 << 20);
+  for (const auto& [memory, threads, parts] :
+       {std::tuple(64U << 20, 1U, 1U), {64U << 20, 3U, 3U}, {100U << 10, 3U, 1U}}) {
+    std::vector<std::int32_t> expected;
+    for (std::size_t i = parts - 1; i < Sample::large().documents.size(); i += parts) {
+      for (const std::string& word : Sample::large().documents[i]) {
+        expected.push_back(static_cast<std::int32_t>(vocabulary.find(word).value_or(kUnknown)));
+      }
+      expected.push_back(kEnd);
+    }
+    TokenIds ids(index, vocabulary, {kUnknown, {}, kEnd, {parts - 1, parts}}, memory, threads);
+    std::vector<std::int32_t> found;
+    for (std::array<std::int32_t, 777> batch{}; const std::size_t size = ids.read(batch);) {
+      found.append_range(std::span(batch).first(size));
+    }
+    EXPECT_TRUE(found == expected) << memory << ' ' << threads;
+  }
 }
 
 }  // namespace
