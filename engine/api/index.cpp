@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
+#include "engine/job/idle_pool.h"
 #include "engine/job/overwrite.h"
 #include "engine/query/ciff_export.h"
 #include "engine/query/compare.h"
@@ -42,10 +42,9 @@ class Index::State {
   // One that has thrown is not used again.
   template <class Question>
   auto ask(Question question) {
-    std::unique_ptr<OpenIndex> open = take();
+    std::unique_ptr<OpenIndex> open = idle_.take(snapshot, resources, memory);
     auto answer = question(*open);
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(open));
+    idle_.give_back(std::move(open));
     return answer;
   }
 
@@ -54,17 +53,7 @@ class Index::State {
   const std::uint64_t memory;
 
  private:
-  std::unique_ptr<OpenIndex> take() {
-    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-      std::unique_ptr<OpenIndex> open = std::move(idle_.back());
-      idle_.pop_back();
-      return open;
-    }
-    return std::make_unique<OpenIndex>(snapshot, resources, memory);
-  }
-
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<OpenIndex>> idle_;
+  IdlePool<OpenIndex> idle_;
 };
 
 Index::Index(const std::filesystem::path& folder, const Resources& resources)

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 #include <utility>
 
@@ -19,9 +18,7 @@ WordVectors copy_rows(const VectorRows& rows) {
   std::vector<float> values(rows.dimension);
   for (std::uint32_t row = 0; row < rows.count; ++row) {
     const std::string_view word = rows.get(row, values);
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-      throw std::domain_error(fmt::format("the vector of '{}' is not finite", word));
-    }
+    require_finite(word, values);
     vectors.add(word, values);
     if (vectors.size() == row) throw UsageError(fmt::format("'{}' is listed twice", word));
   }

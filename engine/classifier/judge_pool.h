@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <memory>
-#include <mutex>
-#include <vector>
+#include <utility>
 
 #include "engine/classifier/classifier.h"
+#include "engine/job/idle_pool.h"
 
 namespace gpuidx {
 
@@ -17,29 +17,19 @@ class JudgePool {
       : model_(model), format_(format), memory_(memory) {}
 
   void judge(const DocumentBatch& batch, std::string_view input, auto visit) const {
-    std::unique_ptr<BatchJudge> judge = take();
+    std::unique_ptr<BatchJudge> judge = idle_.take(model_, format_, memory_);
     judge->judge(batch, input, visit);
     if (batch.text.size() > kUsualBatchBytes) return;  // and give its buffers back
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(judge));
+    idle_.give_back(std::move(judge));
   }
 
  private:
   static constexpr std::size_t kUsualBatchBytes = std::size_t{2} << 20;
 
-  std::unique_ptr<BatchJudge> take() const {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return std::make_unique<BatchJudge>(model_, format_, memory_);
-    std::unique_ptr<BatchJudge> judge = std::move(idle_.back());
-    idle_.pop_back();
-    return judge;
-  }
-
   const Classifier& model_;
   ExampleFormat format_;
   std::size_t memory_;
-  mutable std::mutex mutex_;
-  mutable std::vector<std::unique_ptr<BatchJudge>> idle_;
+  mutable IdlePool<BatchJudge> idle_;
 };
 
 }  // namespace gpuidx

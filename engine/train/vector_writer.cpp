@@ -61,6 +61,11 @@ VectorLayout layout_for(std::string_view path) {
   return binary ? VectorLayout::kBinary : VectorLayout::kText;
 }
 
+void require_finite(std::string_view word, std::span<const float> values) {
+  if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) return;
+  throw std::domain_error(fmt::format("the vector of '{}' is not finite", word));
+}
+
 void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out, unsigned threads) {
   const std::size_t piece_rows = kPieceValues / (rows.dimension + 1) + 1;
   const std::size_t pieces = (rows.count + piece_rows - 1) / piece_rows;
@@ -71,12 +76,7 @@ void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out, uns
       visit(rows.get(row, values), values);
   };
 
-  run_in_parallel(pieces, threads, [&](std::size_t piece) {
-    for_each_row(piece, [](std::string_view word, std::span<const float> values) {
-      if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) return;
-      throw std::domain_error(fmt::format("the vector of '{}' is not finite", word));
-    });
-  });
+  run_in_parallel(pieces, threads, [&](std::size_t piece) { for_each_row(piece, require_finite); });
 
   out << std::uint64_t{rows.count} << ' ' << std::uint64_t{rows.dimension} << '\n';
   const auto print = [&](std::size_t piece, unsigned /*worker*/, const PieceOutput& output) {

@@ -28,6 +28,9 @@ struct VectorRows {
   std::function<std::string_view(std::uint32_t row, std::span<float> values)> get;
 };
 
+// Throws std::domain_error, naming the word.
+void require_finite(std::string_view word, std::span<const float> values);
+
 // Throws std::domain_error, before writing anything, if a value is not finite.
 void write_vectors(const VectorRows& rows, VectorLayout layout, Output& out, unsigned threads = 1);
 
