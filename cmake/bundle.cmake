@@ -25,6 +25,13 @@ if(conda_runtime)
   list(APPEND compiled_in ${original})
 endif()
 
+foreach(binary run_path IN ZIP_LISTS binaries run_paths)
+  if(NOT binary MATCHES -mpi$)  # MPI is the machine's own, and is never bundled
+    execute_process(COMMAND_ERROR_IS_FATAL ANY
+      COMMAND ${patchelf} --set-rpath ${run_path} ${prefix}/${binary})
+  endif()
+endforeach()
+
 set(renamings "")
 foreach(library IN LISTS needed)
   cmake_path(GET library FILENAME name)

@@ -11,19 +11,24 @@
 include(CMakePackageConfigHelpers)
 
 set(binaries "")
+set(run_paths "")
 
 # `run_path` is where it finds its libraries. The other arguments go to install().
+#
+# It is linked with the paths for both the build folder and the prefix, and bundling drops the
+# former. Left to change a path as it installs, CMake would pad the first with empty entries, which
+# make the program load libraries from whatever folder it is run in.
 function(gpuidx_install_binary target folder run_path)
   if(NOT TARGET ${target})
     return()
   endif()
-  list(TRANSFORM run_path PREPEND $ORIGIN/)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${run_path}")
-  if(NOT GPUIDX_BUNDLE)
-    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  endif()
+  get_property(paths TARGET ${target} PROPERTY BUILD_RPATH)
+  list(PREPEND paths $ORIGIN/${run_path})
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "${paths}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
   set(binaries ${binaries} ${folder}/$<TARGET_FILE_NAME:${target}> PARENT_SCOPE)
+  set(run_paths ${run_paths} $ORIGIN/${run_path} PARENT_SCOPE)
 endfunction()
 
 if(SKBUILD)
@@ -35,9 +40,6 @@ gpuidx_install_binary(gpuidx_shared lib gpuidx EXPORT gpuidx ${no_links})
 gpuidx_install_binary(gpuidx_parquet lib/gpuidx .)
 if(SKBUILD)
   gpuidx_install_binary(gpuidx_python . lib)
-endif()
-if(TARGET gpuidx-mpi)  # MPI is the machine's own, and is never bundled
-  set_target_properties(gpuidx-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
 install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])")
@@ -53,6 +55,7 @@ if(GPUIDX_BUNDLE)
   get_property(compiled_in GLOBAL PROPERTY GPUIDX_COMPILED_IN)
   install(CODE "
     set(binaries [[${binaries}]])
+    set(run_paths [[${run_paths}]])
     set(program [[$<TARGET_FILE:gpuidx>]])
     set(libraries [[$<TARGET_FILE:gpuidx_shared>]])
     set(compiled_in [[${compiled_in};${CLI11_DIR}/CLI11Config.cmake]])

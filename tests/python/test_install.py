@@ -46,6 +46,11 @@ def expected(cli, monkeypatch, tmp_path):
     return cli("vocab", "expected.idx")
 
 
+def run_paths(binary):
+    found = re.findall(r"R(?:UN)?PATH +(.*)", run("objdump", "--private-headers", binary))
+    return [entry for path in found for entry in path.split(":")]
+
+
 def check_tree(prefix, expected, program=None):
     """It answers, it needs only the runtimes, and the manual's program links against it."""
     program = program or prefix / "bin/gpuidx"
@@ -55,6 +60,7 @@ def check_tree(prefix, expected, program=None):
     for binary in [prefix / "bin/gpuidx", *prefix.rglob("*.so*")]:
         for name, place in re.findall(r"(\S+) => (.*?)(?: \(0x|$)", run("ldd", binary), re.M):
             assert RUNTIME.match(name) or Path(place).resolve().is_relative_to(prefix), binary
+        assert all(entry.startswith("$ORIGIN") for entry in run_paths(binary)), binary
     for header in prefix.glob("include/**/*.h"):
         assert not re.search(r"#include <(?!sys/|gpuidx/)\w+(/|\.h)", header.read_text()), header
     if shutil.which("dpkg-query"):
@@ -78,6 +84,12 @@ def check_pip_install(requirement, expected, folder):
     [package] = folder.glob("lib/*/site-packages/gpuidx")
     assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
     check_tree(package, expected, folder / "bin/gpuidx")
+
+
+def test_no_library_is_sought_in_the_current_folder():
+    modules = gpuidx.prefix().glob("*.so")
+    for binary in [BUILD / "gpuidx", *BUILD.glob("gpuidx-mpi"), *BUILD.glob("*.so"), *modules]:
+        assert all(entry.startswith(("/", "$ORIGIN")) for entry in run_paths(binary)), binary
 
 
 def test_an_install_that_is_moved(expected, tmp_path):
