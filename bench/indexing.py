@@ -1,6 +1,8 @@
 """Builds the same corpora with gpuidx, SQLite FTS5, Lucene and Tantivy."""
 
 import argparse
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,10 +23,13 @@ def compare(
     def index(engine: str) -> Path:
         return bench.scratch / engine
 
+    def build_ours(on: Workbench, name: str) -> Cost:
+        return on.build_cost(index(name), corpus.path, "--stopwords", options.stopwords)
+
     def build(engine: str) -> Cost:
         run(["cksum", corpus.path])  # or the first engine of a round might warm it for the others
         if engine == "gpuidx":
-            return bench.build_cost(index(engine), corpus.path, "--stopwords", options.stopwords)
+            return build_ours(bench, engine)
         command: Command = [*programs[engine], "build", corpus.path, index(engine), bench.threads]
         return build_cost(command, index(engine))
 
@@ -32,7 +37,11 @@ def compare(
         return [*programs[engine], "freq", index(engine), options.word]
 
     text_bytes = corpus.text_bytes
-    builds = interleave({name: partial(build, name) for name in programs}, options.runs)
+    jobs: dict[str, Callable[[], Cost]] = {name: partial(build, name) for name in programs}
+    if "gpuidx" in programs and bench.threads == 2:
+        jobs["one thread"] = partial(build_ours, replace(bench, threads=1), "one thread")
+    builds = interleave(jobs, options.runs)
+    one_thread = builds.pop("one thread", None)
     queries = interleave({name: partial(latency, freq(name)) for name in programs}, QUERY_RUNS)
     shares = {name: folder_bytes(index(name)) / text_bytes for name in programs}
     first = next(iter(programs))
@@ -58,6 +67,8 @@ def compare(
     if peers := [built.seconds for name, built in builds.items() if name != "gpuidx"]:
         lead = min(peers) / builds["gpuidx"].seconds
         at_least("Speed against the fastest peer", lead, 4 if corpus.name == "multi" else 5)
+    if one_thread:
+        at_least("Two threads against one", one_thread.seconds / builds["gpuidx"].seconds, 1.8)
     at_most("Peak memory", builds["gpuidx"].peak_mb, 1000, "{:.0f} MB")
     if corpus.name in MAX_INDEX_SHARE:
         at_most("Index size", shares["gpuidx"], MAX_INDEX_SHARE[corpus.name], "{:.1%}")
