@@ -2,6 +2,7 @@
 #include "engine/train/token_ids.h"
 
 #include <algorithm>
+#include <exception>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -35,7 +36,9 @@ class TokenIds::Reader {
         walk_(index, memory - batch_memory_,
               [this](SegmentReader& segment) { return open(segment); }) {}
 
-  std::size_t read(std::span<std::int32_t> ids) {
+  // A batch that fails is lost, so nothing may follow it.
+  std::size_t read(std::span<std::int32_t> ids) try {
+    if (failure_) std::rethrow_exception(failure_);
     std::size_t filled = 0;
     while (filled < ids.size() && (next_piece_ < pieces_.size() || next_batch())) {
       std::span<const WordId>& unread = pieces_[next_piece_].unread;
@@ -46,6 +49,9 @@ class TokenIds::Reader {
       if (unread.empty()) ++next_piece_;
     }
     return filled;
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
   }
 
  private:
@@ -154,6 +160,7 @@ class TokenIds::Reader {
   HugeArray<WordId> batch_;
   std::vector<Piece> pieces_;
   std::size_t next_piece_ = 0;
+  std::exception_ptr failure_;
 };
 
 TokenIds::TokenIds(const Snapshot& index, Vocabulary vocabulary, const TokenIdOptions& options,

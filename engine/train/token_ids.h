@@ -30,7 +30,8 @@ class GPUIDX_API TokenIds {
   TokenIds(TokenIds&&) noexcept;
   ~TokenIds();
 
-  // Fills `ids`, or at the end of the text as many of them as it returns.
+  // Fills `ids`, or at the end of the text as many of them as it returns. Once it has thrown, it
+  // always will.
   std::size_t read(std::span<std::int32_t> ids);
 
  private:
