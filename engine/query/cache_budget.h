@@ -49,7 +49,33 @@ struct CacheBudget {
   bool is_exceeded() const { return used > limit; }
 
   // Some room is left to the unpacked postings, whose growth would otherwise evict whole segments.
-  bool has_room_for(std::uint64_t bytes) const { return used + bytes <= limit / 4 * 3; }
+  bool try_to_charge(std::uint64_t bytes) {
+    const bool fits = (used += bytes) <= limit / 4 * 3;
+    if (!fits) used -= bytes;
+    return fits;
+  }
+};
+
+// A part of the budget, for something whose size is known only as it grows.
+class Allowance {
+ public:
+  explicit Allowance(CacheBudget& budget) : budget_(budget) {}
+  Allowance(Allowance&& other) noexcept
+      : budget_(other.budget_), bytes_(std::exchange(other.bytes_, 0)) {}
+  ~Allowance() { budget_.used -= bytes_; }
+
+  std::uint64_t bytes() const { return bytes_; }
+
+  bool try_to_reach(std::uint64_t bytes) {
+    if (bytes <= bytes_) return true;
+    if (!budget_.try_to_charge(bytes - bytes_)) return false;
+    bytes_ = bytes;
+    return true;
+  }
+
+ private:
+  CacheBudget& budget_;
+  std::uint64_t bytes_ = 0;
 };
 
 }  // namespace gpuidx

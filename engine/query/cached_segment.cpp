@@ -104,6 +104,7 @@ Positions* CachedSegment::positions() {
 
 void CachedSegment::make(Cache cache) {
   if (has(cache)) return;
+  time_lost_[cache] = 0;  // so an attempt that fails is repaid before the next
   switch (cache) {
     case Cache::kTerms:
       load_terms();
@@ -166,37 +167,35 @@ void CachedSegment::make_if_repaid(Cache cache) {
 // Postings take about half a byte for each word of ordinary text.
 void CachedSegment::load_terms() {
   const SegmentHeader& header = reader_.header();
-  const std::uint64_t estimate =
-      LoadedTerms::bytes_for(header.terms) + LoadedValues::bytes_for(header.size.length);
-  if (!try_to_charge(estimate)) return;
-  LoadedValues postings = load_blob(reader_.posting_pages(), header.size.length / 2);
-  charge(loaded_terms_.emplace(reader_.terms()).bytes());
-  charge(loaded_postings_.emplace(std::move(postings)).bytes());
-  refund(estimate);
+  auto postings = load_blob(reader_.posting_pages(), header.size.length / 2, budget_);
+  auto terms = postings ? LoadedTerms::load(reader_.terms(), budget_) : std::nullopt;
+  if (!postings || !terms) return;
+  loaded_postings_.emplace(*std::move(postings));
+  loaded_terms_.emplace(*std::move(terms));
 }
 
 // With positions, only a rare phrase is still sought in the stream.
 void CachedSegment::load_stream() {
   const std::uint64_t size = reader_.stream_offset(reader_.documents().size());
-  if (positions_ || !try_to_charge(LoadedValues::bytes_for(size))) return;
-  if (loaded_stream_.emplace(load_blob(reader_.stream_pages(), size)).size() != size) {
-    throw MalformedData();
-  }
+  auto stream = positions_ ? std::nullopt : load_blob(reader_.stream_pages(), size, budget_);
+  if (!stream) return;
+  if (stream->size() != size) throw MalformedData();
+  loaded_stream_.emplace(*std::move(stream));
 }
 
 void CachedSegment::invert() {
   const std::uint64_t bytes = Positions::bytes_for(reader_.header());
-  const std::uint64_t freed = loaded_stream_ ? loaded_stream_->bytes() : 0;
-  if (!try_to_charge(bytes - std::min(bytes, freed))) return;
-  refund(freed - std::min(bytes, freed));
+  const std::uint64_t freed = loaded_stream_ ? std::min(loaded_stream_->bytes(), bytes) : 0;
+  if (!try_to_charge(bytes - freed)) return;
   if (loaded_stream_) budget_.tokens_with[Cache::kStream] -= reader_.header().size.tokens;
   loaded_stream_.reset();
+  charge(freed);
   positions_.emplace(reader_);
 }
 
 bool CachedSegment::try_to_charge(std::uint64_t bytes) {
-  if (!budget_.has_room_for(bytes)) return false;
-  charge(bytes);
+  if (!budget_.try_to_charge(bytes)) return false;
+  bytes_ += bytes;
   return true;
 }
 

@@ -7,53 +7,51 @@
 namespace gpuidx {
 namespace {
 
-constexpr std::size_t kUsualTermBytes = 16;  // with its counts and its place
-constexpr std::size_t kHugePage = std::size_t{2} << 20;
+constexpr std::size_t kUsualTermBytes = 16;                  // with its counts and its place
+constexpr std::size_t kMostKeyBytes = std::size_t{1} << 31;  // within a StringList's limit
 
 }  // namespace
 
-LoadedValues::LoadedValues(std::size_t expected)
-    : bytes_(expected + kBitSlack), expected_(expected) {}
-
-// From half a huge page on, the array is made of whole ones.
-std::size_t LoadedValues::bytes_for(std::size_t size) {
-  return size + kBitSlack <= kHugePage / 2 ? size : (size / kHugePage + 1) * kHugePage;
+bool LoadedValues::reserve(std::size_t size) {
+  if (!allowance_.try_to_reach(HugeArray<char>::bytes_for(size + kBitSlack))) return false;
+  bytes_.reserve(size + kBitSlack);
+  return true;
 }
 
-void LoadedValues::append(std::string_view value) {
-  value.copy(bytes_.reserve(size_ + value.size() + kBitSlack) + size_, value.size());
-  size_ += value.size();
+bool LoadedValues::append(std::string_view value) {
+  if (!reserve(size_ + value.size())) return false;
+  size_ += value.copy(&bytes_[size_], value.size());
+  return true;
 }
 
-LoadedValues load_blob(const Table& pages, std::size_t expected) {
-  LoadedValues blob(expected);
+std::optional<LoadedValues> load_blob(const Table& pages, std::size_t expected,
+                                      CacheBudget& budget) {
+  LoadedValues blob(budget);
+  if (!blob.reserve(expected)) return std::nullopt;
   TableCursor page = pages.cursor(Access::kLoad);
   for (bool more = page.seek(""); more; more = page.next()) {
     const bool follows =
         blob.size() % kPageBytes == 0 && page.key() == number_key(blob.size() / kPageBytes);
     if (!follows) throw MalformedData();
-    blob.append(page.value());
+    if (!blob.append(page.value())) return std::nullopt;
   }
   return blob;
 }
 
-LoadedTerms::LoadedTerms(const TermTable& terms)
-    : layout_(terms.layout), blocks_(terms.size * kUsualTermBytes) {
+std::optional<LoadedTerms> LoadedTerms::load(const TermTable& terms, CacheBudget& budget) {
+  LoadedTerms loaded(terms.layout, budget);
+  if (!loaded.blocks_.reserve(terms.size * kUsualTermBytes)) return std::nullopt;
   TableCursor block = terms.table.cursor(Access::kLoad);
   for (bool more = block.seek(""); more; more = block.next()) {
-    last_terms_.push_back(block.key());
-    blocks_.append(block.value());
-    starts_.push_back(blocks_.size());
+    if (!loaded.blocks_.append(block.value())) return std::nullopt;
+    loaded.last_terms_.push_back(block.key());
+    loaded.starts_.push_back(loaded.blocks_.size());
+    const std::size_t bytes =
+        loaded.last_terms_.bytes.capacity() +
+        loaded.starts_.capacity() * (sizeof(std::size_t) + sizeof(std::uint32_t));
+    if (bytes > kMostKeyBytes || !loaded.allowance_.try_to_reach(bytes)) return std::nullopt;
   }
-}
-
-std::size_t LoadedTerms::bytes_for(std::uint64_t terms) {
-  return LoadedValues::bytes_for(terms * kUsualTermBytes) + terms;
-}
-
-std::size_t LoadedTerms::bytes() const {
-  return blocks_.bytes() + last_terms_.bytes.capacity() +
-         starts_.capacity() * (sizeof(std::size_t) + sizeof(std::uint32_t));
+  return loaded;
 }
 
 std::optional<StoredTerm> LoadedTerms::find(std::string_view term) const {

@@ -74,10 +74,13 @@ void OpenIndex::load_totals_if_repaid() {
   for (const Tier& tier : tiers) terms += tier.terms;
   const std::uint64_t time = time_to_make(Cache::kTerms, tiers.size(), 0) + terms * kTimeToLoadTerm;
   if (seeks_in_totals_ * kTimePerSeek <= time) return;
-  if (!budget_.has_room_for(terms * kBytesPerCachedCount)) return;
+  seeks_in_totals_ = 0;  // so an attempt that fails is repaid before the next
   std::vector<LoadedTerms> loaded;
-  for (const TermTable& tier : snapshot_.totals())
-    budget_.used += loaded.emplace_back(tier).bytes();
+  for (const TermTable& table : snapshot_.totals()) {
+    std::optional<LoadedTerms> tier = LoadedTerms::load(table, budget_);
+    if (!tier) return;
+    loaded.push_back(*std::move(tier));
+  }
   loaded_totals_ = std::move(loaded);
 }
 

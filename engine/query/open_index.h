@@ -81,11 +81,11 @@ class OpenIndex {
   Analyzer analyzer_;
   MergedTerms totals_;
   std::uint64_t seeks_in_totals_ = 0;
-  std::vector<LoadedTerms> loaded_totals_;
   StringSet counted_;
   std::vector<TermCounts> counts_;  // of each of those
   DocumentNamer namer_;
   CacheBudget budget_;
+  std::vector<LoadedTerms> loaded_totals_;
   std::optional<std::vector<SegmentEntry>> entries_;
   unsigned segment_threads_ = 0;
   std::vector<std::unique_ptr<CachedSegment>> cached_;

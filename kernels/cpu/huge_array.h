@@ -36,6 +36,12 @@ class HugeArray {
     return data();
   }
 
+  // The memory that the first `size` elements take. From half a huge page on, it is whole ones.
+  static constexpr std::size_t bytes_for(std::size_t size) {
+    const std::size_t bytes = size * sizeof(T);
+    return bytes <= kHugePageBytes / 2 ? bytes : (bytes / kHugePageBytes + 1) * kHugePageBytes;
+  }
+
   T* data() const { return static_cast<T*>(memory_); }
   T& operator[](std::size_t i) const { return data()[i]; }
 

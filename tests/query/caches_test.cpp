@@ -3,12 +3,15 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "engine/build/build.h"
 #include "engine/build/merge.h"
 #include "engine/query/frequency.h"
 #include "engine/query/loaded_table.h"
 #include "engine/train/token_ids.h"
+#include "kernels/common/watch.h"
 #include "kernels/cpu/packed_pairs.h"
 #include "storage/blob.h"
 #include "tests/query/sample.h"
@@ -109,12 +112,38 @@ TEST(Caches, ManySegmentsAnswerAlikeOnEachVisit) {
 
 TEST(Caches, LoadedTermsFindEveryTermAndNoOther) {
   const Snapshot index(Sample::large().indexes[0]);
-  const LoadedTerms loaded(index.totals().at(0));
+  CacheBudget budget{1U << 30};
+  const LoadedTerms loaded = LoadedTerms::load(index.totals().at(0), budget).value();
   for (const auto& [term, found] : Sample::large().ngrams(1, true)) {
     ASSERT_EQ(loaded.find(term).value().counts, (TermCounts{found.count, found.documents.size()}));
     ASSERT_FALSE(loaded.find(term + "-")) << term;
   }
   for (const char* absent : {"", "a", "zebra"}) EXPECT_FALSE(loaded.find(absent)) << absent;
+}
+
+TEST(Caches, TermsFarLongerThanUsualKeepToTheBudget) {
+  constexpr std::uint64_t kTerms = 2'000;
+  constexpr std::uint64_t kTermBytes = 200;
+  std::string text;
+  for (std::uint64_t i = 0; i < kTerms; ++i)
+    text += std::to_string(i).append(kTermBytes, 'x') + " ";
+  BuildOptions options;
+  options.inputs = {write_file("long.txt", text)};
+  options.index = scratch_path("long");
+  options.resources = {.device = Device::kCpu, .threads = 1};
+  build(options);
+  const Snapshot index(options.index);
+  for (const bool fits : {false, true}) {
+    CacheBudget budget{kTerms * kTermBytes * (fits ? 2 : 1)};
+    {
+      CachedSegment segment(index.segment_table(), index.segments().at(0), 0, budget);
+      segment.make(Cache::kTerms);
+      EXPECT_EQ(segment.has(Cache::kTerms), fits);
+      EXPECT_EQ(budget.used > kTerms * kTermBytes, fits);
+      EXPECT_NE(segment.id_of("7" + std::string(kTermBytes, 'x')), kLineEnd);
+    }
+    EXPECT_EQ(budget.used, 0U);
+  }
 }
 
 // A segment's id is random, so a prefix may end in any byte.
@@ -127,12 +156,13 @@ TEST(Caches, ALoadedBlobHasItsPrefixsPagesAlone) {
   writer.add("A" + number_key(1), "a page that follows none");
   for (const std::string& prefix : prefixes) write_blob(writer, prefix, blob_of(prefix));
   const Table table = Table::open_file(writer.finish().path);
+  CacheBudget budget{1U << 30};
   for (const std::string& prefix : prefixes) {
-    const LoadedValues blob = load_blob(table.within(prefix), 0);
+    const LoadedValues blob = load_blob(table.within(prefix), 0, budget).value();
     EXPECT_TRUE(blob.read(0, blob.size()) == blob_of(prefix));
     EXPECT_THROW(blob.read(1, blob.size()), MalformedData);
   }
-  EXPECT_THROW(load_blob(table.within("A"), 0), MalformedData);
+  EXPECT_THROW(load_blob(table.within("A"), 0, budget), MalformedData);
 }
 
 TEST(TokenIds, AreTheTextWhateverTheThreadsAndTheMemory) {
@@ -158,6 +188,18 @@ TEST(TokenIds, AreTheTextWhateverTheThreadsAndTheMemory) {
     }
     EXPECT_TRUE(found == expected) << memory << ' ' << threads;
   }
+}
+
+TEST(TokenIds, NeverGoOnPastAFailure) {
+  const Snapshot index(Sample::large().indexes[2]);
+  TokenIds ids(index, Vocabulary(index, {}, 64 << 20), {}, 100 << 10);
+  std::vector<std::int32_t> all(index.commit().size.tokens);
+  {
+    const Watch watch([] { return false; });
+    std::this_thread::sleep_for(std::chrono::milliseconds(120));  // until it is first asked
+    EXPECT_THROW(ids.read(all), Interrupted);
+  }
+  EXPECT_THROW(ids.read(all), Interrupted);
 }
 
 }  // namespace
