@@ -33,6 +33,9 @@ class DocumentSink : public Accountant {
 
   const ReadOptions& options() const { return options_; }
 
+  // Makes room for so much more text, which then need not be copied as it grows.
+  void expect(std::size_t bytes) { batch_.text.reserve(batch_.text.size() + bytes); }
+
   // Skips the record and returns false if --lang rules it out.
   bool check_language(std::string_view labels);
 

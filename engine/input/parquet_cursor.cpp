@@ -51,9 +51,10 @@ std::optional<PageCells> ColumnCursor::give_page(std::uint64_t most_bytes) {
   std::unique_ptr<ParquetDecoder> decoder = column_->make_decoder();
   if (needs_dictionary) decoder->feed(*dictionary_);
   decoder->feed(*page_);
+  PageCells cells(std::move(decoder), page_bytes());
   page_.reset();
   left_in_page_ = 0;
-  return PageCells(std::move(decoder));
+  return cells;
 }
 
 ParquetCell ColumnCursor::next() {

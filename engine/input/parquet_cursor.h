@@ -23,7 +23,10 @@ struct ParquetCell {
 class PageCells {
  public:
   PageCells() = default;
-  explicit PageCells(std::unique_ptr<ParquetDecoder> decoder) : decoder_(std::move(decoder)) {}
+  explicit PageCells(std::unique_ptr<ParquetDecoder> decoder, std::uint64_t likely_bytes = 0)
+      : decoder_(std::move(decoder)), likely_bytes_(likely_bytes) {}
+
+  std::uint64_t likely_bytes() const { return likely_bytes_; }
 
   // Null once a page has failed.
   ParquetDecoder* decoder() const { return decoder_.get(); }
@@ -32,6 +35,7 @@ class PageCells {
 
  private:
   std::unique_ptr<ParquetDecoder> decoder_;
+  std::uint64_t likely_bytes_ = 0;
   std::string cause_;
 };
 

@@ -13,6 +13,7 @@ void ParquetRows::add(const ParquetCell& cell) {
 }
 
 void ParquetRows::parse(DocumentSink& sink) {
+  if (page_) sink.expect(page_->likely_bytes());
   for (std::uint64_t row = 0; row < rows_; ++row) {
     parse_row({first_.offset + row, first_.number + row}, sink);
   }
