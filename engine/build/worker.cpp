@@ -77,12 +77,13 @@ bool Worker::take_batch(Round& round) {
   return true;
 }
 
+// A segment of counts alone is mostly its terms, and a second would only repeat them.
 bool Worker::is_time_to_end_early(double share_read) {
   std::optional<double>& end = desk_->early_end;
   if (desk_->segment.documents() == 0) end = std::lerp(share_read, 1.0, kMostOfInputLeft);
   if (!end || share_read < *end) return false;
   end.reset();
-  return desk_->segment.text_bytes() >= kLargeSegmentBytes;
+  return !settings_.counts_only && desk_->segment.text_bytes() >= kLargeSegmentBytes;
 }
 
 void Worker::add(std::uint64_t input) {
