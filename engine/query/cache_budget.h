@@ -47,16 +47,9 @@ struct CacheBudget {
   PerCache<std::atomic<std::uint64_t>> tokens_with{};  // of the segments that have each
 
   bool is_exceeded() const { return used > limit; }
-
-  // Some room is left to the unpacked postings, whose growth would otherwise evict whole segments.
-  bool try_to_charge(std::uint64_t bytes) {
-    const bool fits = (used += bytes) <= limit / 4 * 3;
-    if (!fits) used -= bytes;
-    return fits;
-  }
 };
 
-// A part of the budget, for something whose size is known only as it grows.
+// What one holder has of the budget, until it is destroyed.
 class Allowance {
  public:
   explicit Allowance(CacheBudget& budget) : budget_(budget) {}
@@ -66,11 +59,26 @@ class Allowance {
 
   std::uint64_t bytes() const { return bytes_; }
 
+  void charge(std::uint64_t bytes) {
+    bytes_ += bytes;
+    budget_.used += bytes;
+  }
+
+  void refund(std::uint64_t bytes) {
+    bytes_ -= bytes;
+    budget_.used -= bytes;
+  }
+
+  // Some room is left to the unpacked postings, whose growth would otherwise evict whole segments.
+  bool try_to_charge(std::uint64_t bytes) {
+    bytes_ += bytes;
+    const bool fits = (budget_.used += bytes) <= budget_.limit / 4 * 3;
+    if (!fits) refund(bytes);
+    return fits;
+  }
+
   bool try_to_reach(std::uint64_t bytes) {
-    if (bytes <= bytes_) return true;
-    if (!budget_.try_to_charge(bytes - bytes_)) return false;
-    bytes_ = bytes;
-    return true;
+    return bytes <= bytes_ || try_to_charge(bytes - bytes_);
   }
 
  private:

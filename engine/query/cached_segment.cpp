@@ -21,12 +21,11 @@ CachedSegment::CachedSegment(const Table& segments, const SegmentEntry& entry, s
       runs_(reader_.runs()) {
   std::ranges::sort(runs_, {}, &Run::first);
   if (runs_.empty() || runs_.front().first != 0) throw MalformedData();
-  charge(sizeof(*this) + sizeof(Terms) + kCursorBytes + reader_.bytes() +
-         runs_.size() * sizeof(Run));
+  allowance_.charge(sizeof(*this) + sizeof(Terms) + kCursorBytes + reader_.bytes() +
+                    runs_.size() * sizeof(Run));
 }
 
 CachedSegment::~CachedSegment() {
-  budget_.used -= bytes_;
   for (const Cache cache : kCaches) {
     if (has(cache)) budget_.tokens_with[cache] -= reader_.header().size.tokens;
   }
@@ -48,7 +47,7 @@ std::string CachedSegment::name(DocId document, DocumentNamer& namer) {
   if (names_read_++ == documents / kNamesPerLookUp + 1) {
     while (names_.size() < documents && names_.bytes.size() < kMostNameBytes) {
       const std::string next = read(names_.size());
-      if (!try_to_charge(2 * (next.size() + sizeof(std::uint32_t)))) break;
+      if (!allowance_.try_to_charge(2 * (next.size() + sizeof(std::uint32_t)))) break;
       names_.push_back(next);
     }
   }
@@ -73,7 +72,7 @@ SegmentTerm& CachedSegment::term(const std::string& spelling, const Weigher& wei
                             weigher, &arena);
     }
   }
-  charge(arena.bytes() - bytes_before);
+  allowance_.charge(arena.bytes() - bytes_before);
   return term;
 }
 
@@ -85,7 +84,7 @@ TermId CachedSegment::id_of(const std::string& spelling) {
 }
 
 const TermsById& CachedSegment::spellings() {
-  if (!spellings_) charge(spellings_.emplace(reader_.terms()).bytes());
+  if (!spellings_) allowance_.charge(spellings_.emplace(reader_.terms()).bytes());
   return *spellings_;
 }
 
@@ -121,7 +120,7 @@ void CachedSegment::make(Cache cache) {
 
 void CachedSegment::trim() {
   if (!budget_.is_exceeded()) return;
-  refund(terms_->arena.bytes());
+  allowance_.refund(terms_->arena.bytes());
   terms_ = std::make_unique<Terms>();
 }
 
@@ -186,27 +185,11 @@ void CachedSegment::load_stream() {
 void CachedSegment::invert() {
   const std::uint64_t bytes = Positions::bytes_for(reader_.header());
   const std::uint64_t freed = loaded_stream_ ? std::min(loaded_stream_->bytes(), bytes) : 0;
-  if (!try_to_charge(bytes - freed)) return;
+  if (!allowance_.try_to_charge(bytes - freed)) return;
   if (loaded_stream_) budget_.tokens_with[Cache::kStream] -= reader_.header().size.tokens;
   loaded_stream_.reset();
-  charge(freed);
+  allowance_.charge(freed);
   positions_.emplace(reader_);
-}
-
-bool CachedSegment::try_to_charge(std::uint64_t bytes) {
-  if (!budget_.try_to_charge(bytes)) return false;
-  bytes_ += bytes;
-  return true;
-}
-
-void CachedSegment::charge(std::uint64_t bytes) {
-  bytes_ += bytes;
-  budget_.used += bytes;
-}
-
-void CachedSegment::refund(std::uint64_t bytes) {
-  bytes_ -= bytes;
-  budget_.used -= bytes;
 }
 
 }  // namespace gpuidx

@@ -79,15 +79,12 @@ class CachedSegment {
   void load_terms();
   void load_stream();
   void invert();
-  bool try_to_charge(std::uint64_t bytes);
-  void charge(std::uint64_t bytes);
-  void refund(std::uint64_t bytes);
 
   std::unique_ptr<Terms> terms_ = std::make_unique<Terms>();
   SegmentReader reader_;
   std::uint32_t number_;
   CacheBudget& budget_;
-  std::uint64_t bytes_ = 0;
+  Allowance allowance_{budget_};  // for all but the loaded tables, which have their own
   std::uint64_t names_read_ = 0;
   PerCache<std::uint64_t> time_lost_;
   std::vector<Run> runs_;  // by their first document
